@@ -1,0 +1,39 @@
+"""Types shared by every stage: validated settings, arrays and content keys."""
+
+import hashlib
+import json
+from typing import Any, Self
+
+import numpy.typing as npt
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from aqlib.errors import InputError
+
+Array = npt.NDArray[Any]
+Weights = dict[str, Array]
+"""Everything that a model or a filler has learned, ready for safetensors."""
+
+
+class Schema(BaseModel):
+    """Settings that are immutable and refuse unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    @classmethod
+    def checked(cls, values: object, prefix: str = "") -> Self:
+        """Validate what a user wrote; the first fault becomes a one-line `InputError`."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            key = ".".join(str(part) for part in (prefix, *fault["loc"]) if part != "")
+            if fault["type"] == "extra_forbidden":
+                raise InputError(f"Unknown setting {key}.") from None
+            reason = fault["msg"].removeprefix("Value error, ")
+            raise InputError(f"Bad setting {key}: {reason}." if key else f"{reason}.") from None
+
+
+def content_key(*parts: object) -> str:
+    """A short name that changes whenever one of the JSON-like `parts` does."""
+    text = json.dumps(parts, sort_keys=True, default=lambda part: part.model_dump(mode="json"))
+    return hashlib.sha256(text.encode()).hexdigest()[:20]

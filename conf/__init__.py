@@ -1,0 +1,1 @@
+"""Hydra config groups. Data only: no code lives here."""
