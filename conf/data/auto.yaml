@@ -1,0 +1,2 @@
+# Your own files, with nothing stated about them. The settings are in docs/data.md.
+path: null
