@@ -1,0 +1,21 @@
+"""Gap fillers: `filler.fill(filler.fit(training_period), panel)`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from aqlib.gaps.base import BaseFiller, NoFiller
+from aqlib.gaps.in_time import LinearFiller
+from aqlib.gaps.neighbours import neighbour_regressions
+from aqlib.gaps.stepwise import StepwiseFiller
+
+Filler = Annotated[NoFiller | LinearFiller | StepwiseFiller, Field(discriminator="method")]
+
+__all__ = [
+    "BaseFiller",
+    "Filler",
+    "LinearFiller",
+    "NoFiller",
+    "StepwiseFiller",
+    "neighbour_regressions",
+]

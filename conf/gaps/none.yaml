@@ -1,0 +1,3 @@
+# Leave every gap as it is.
+method: none
+causal: false
