@@ -1,0 +1,1 @@
+"""Multilayer perceptrons on windows of hourly series, with explicit derivatives."""
