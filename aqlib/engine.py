@@ -1,0 +1,123 @@
+"""Run one cell: fit, predict, score. Nothing here touches a disk, so it can run anywhere."""
+
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from aqlib.cells import Cell
+from aqlib.design import Design
+from aqlib.exceedance import exceedance_scores, judged
+from aqlib.models.base import Examples, Fit, Model, Prediction, Samples
+from aqlib.models.baselines import last_value
+from aqlib.panel import Panel
+from aqlib.rows import SPLITS, Cuts, Rows
+from aqlib.schema import Array, Weights
+from aqlib.scores import error_scores, interval_scores
+
+Table = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finished cell. Each table has rows for every station, pollutant and split."""
+
+    fit: Fit
+    seconds: float
+    """The fit's CPU time."""
+    scores: Table
+    """Pooled over leads, with the exceedance scores of the pollutant's first limit."""
+    leads: Table
+    exceedances: Table
+
+
+def run_cell(cell: Cell, panel: Panel, rows: Rows) -> Outcome:
+    """Pass the same `panel` and `rows` objects again, and a design is prepared only once."""
+    started = time.process_time()
+    fit = cell.model.fit(
+        samples(panel, cell.design, rows, cell.cuts, cell.measured_only), cell.seed
+    )
+    seconds = time.process_time() - started
+    return Outcome(fit, seconds, *_score(cell, fit.weights, panel, rows))
+
+
+@lru_cache(maxsize=1)
+def samples(
+    panel: Panel, design: Design, rows: Rows, cuts: Cuts | None, measured_only: bool = True
+) -> Samples:
+    """Cut the test period off, so that no model can use it even by mistake."""
+    known = panel.hours(stop=cuts.test) if cuts else panel
+    train, validation = (
+        Examples(rows[split], design.observed(known, rows[split], measured_only=measured_only))
+        for split in SPLITS[:2]
+    )
+    return Samples(design.visible(known), design, train, validation)
+
+
+def predict(
+    model: Model, weights: Weights, panel: Panel, design: Design, hours: Array
+) -> Prediction:
+    """A model's answer, finite and never negative, from no hour that the design does not reach."""
+    end = hours[-1] + 1 + (design.reach if design.is_estimate else 0)
+    parts = model.predict(weights, design.visible(panel.hours(stop=end)), design, hours).arrays()
+    if not all(np.isfinite(part).all() for part in parts.values()):
+        raise FloatingPointError("the fit diverged: its predictions are not finite")
+    return Prediction(**{name: np.maximum(part, 0) for name, part in parts.items()})
+
+
+def _score(cell: Cell, weights: Weights, panel: Panel, rows: Rows) -> tuple[Table, Table, Table]:
+    design, hours = cell.design, {split: rows[split] for split in SPLITS}
+    # Splits are predicted apart, since an FFT block would carry rounding error across a cut.
+    values = {
+        split: predict(cell.model, weights, panel, design, hours[split]).arrays()
+        | {"observed": design.observed(panel, hours[split], measured_only=cell.measured_only)}
+        | ({} if design.is_estimate else {"persistence": last_value(panel, design, hours[split])})
+        for split in SPLITS
+    }
+    hours["all"] = np.concatenate(list(hours.values()))
+
+    scores: Table = []
+    leads: Table = []
+    exceedances: Table = []
+    for place, (station, pollutant, _) in enumerate(design.targets):
+        own = {split: {k: v[place] for k, v in values[split].items()} for split in SPLITS}
+        own["all"] = {k: np.hstack([own[split][k] for split in SPLITS]) for k in own["train"]}
+        for split, arrays in own.items():
+            label = {"station": station, "pollutant": pollutant, "split": split}
+            *each_lead, pooled = _by_lead(arrays)
+            events = _events(cell, pollutant, arrays, panel, hours[split])
+            scores.append(label | pooled | (events[0] if events else {}))
+            leads += [
+                label | {"lead": h} | row for h, row in zip(design.leads, each_lead, strict=True)
+            ]
+            exceedances += [label | row for row in events]
+    return scores, leads, exceedances
+
+
+def _by_lead(arrays: dict[str, Array]) -> Table:
+    """A row of scores for each lead, then the pooled row."""
+    observed, mean, median = arrays["observed"], arrays["mean"], arrays.get("median")
+    columns = error_scores(observed, mean, median, arrays.get("persistence"))
+    if "lower" in arrays:
+        centre = mean if median is None else median
+        columns |= interval_scores(observed, arrays["lower"], centre, arrays["upper"])
+    by_row = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in by_row]
+
+
+def _events(
+    cell: Cell, pollutant: str, arrays: dict[str, Array], panel: Panel, hours: Array
+) -> Table:
+    """A row of exceedance scores for each of the pollutant's limits."""
+    table: Table = []
+    for limit in cell.limits:
+        if limit.pollutant == pollutant:
+            observed, predicted = (
+                judged(arrays[name], limit, panel, cell.design.leads, hours)
+                for name in ("observed", "mean")
+            )
+            about = {"limit": limit.name, "period": limit.period, "level": limit.value}
+            table.append(about | exceedance_scores(observed, predicted, limit.value))
+    return table

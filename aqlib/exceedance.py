@@ -1,0 +1,61 @@
+"""Whether predictions catch the periods in which a limit is exceeded."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from aqlib.panel import Panel
+from aqlib.schema import Array
+from aqlib.standards import Limit
+
+
+def by_day(values: Array, panel: Panel, leads: Sequence[int], hours: Array) -> Array:
+    """Lay [lead, row] out as [calendar day, hour of day], NaN where there is nothing.
+
+    Each day is taken once: from the forecast issued at 23:00 the evening before or, for
+    estimates, from its own hours.
+    """
+    day, hour = panel.clock
+    lead = np.flatnonzero(np.less_equal(leads, 24))
+    row = np.flatnonzero((hour[hours] == 23) | (max(leads) == 0))
+    valid = np.add.outer(np.take(leads, lead), hours[row])
+    table = np.full((day[-1] + 1, 24), np.nan)
+    table[day[valid], hour[valid]] = values[np.ix_(lead, row)]
+    return table
+
+
+def daily_value(days: Array, limit: Limit) -> Array:
+    """The statistic that a daily `limit` judges, from [..., 24]; NaN where capture is short."""
+    if limit.period == "day":
+        return _captured_mean(days, limit.capture)
+    highest = np.fmax.reduce(_captured_mean(sliding_window_view(days, 8, -1), limit.capture), -1)
+    return np.where(np.isnan(_captured_mean(days, limit.capture)), np.nan, highest)
+
+
+def judged(values: Array, limit: Limit, panel: Panel, leads: Sequence[int], hours: Array) -> Array:
+    """From [lead, row], the values to compare with `limit`: one an hour, or one a day."""
+    if limit.period == "hour":
+        return values.ravel()
+    return daily_value(by_day(values, panel, leads, hours), limit)
+
+
+def exceedance_scores(observed: Array, predicted: Array, level: float) -> dict[str, float | None]:
+    """The contingency table and its four rates; nothing if no period can be judged."""
+    cases = ~np.isnan(observed) & ~np.isnan(predicted)
+    if not cases.any():
+        return {}
+    outcome = 2 * (observed[cases] > level) + (predicted[cases] > level)
+    tn, fp, fn, tp = np.bincount(outcome, minlength=4).tolist()
+
+    def rate(part: int, rest: int) -> float | None:
+        return part / (part + rest) if part + rest else None
+
+    rates = {"tpr": rate(tp, fn), "fpr": rate(fp, tn), "far": rate(fp, tp)}
+    return {"tp": tp, "fp": fp, "fn": fn, "tn": tn, **rates, "si": rate(tp + tn, fp + fn)}
+
+
+def _captured_mean(values: Array, capture: float) -> Array:
+    count = (~np.isnan(values)).sum(axis=-1)
+    enough = count >= capture * values.shape[-1]
+    return np.nansum(values, axis=-1) / np.where(enough, count, np.nan)

@@ -1,0 +1,2 @@
+kind: local
+time_limit: null
