@@ -10,11 +10,13 @@ from pydantic import Field, NonNegativeFloat
 from aqlib.design import Design, gather
 from aqlib.models.base import Fit, Footprint, Model, Prediction, Samples
 from aqlib.models.scaled import input_width, network_prediction, scaled
-from aqlib.networks.curvature import MatrixFreeCurvature
+from aqlib.networks.curvature import Effort, MatrixFreeCurvature
 from aqlib.networks.network import Network
 from aqlib.networks.objective import NetworkPoint, takes_exact_steps
 from aqlib.panel import Panel
 from aqlib.schema import Array, Weights
+
+CLOSELY = Effort(1e-3, 50)
 
 
 def last_value(panel: Panel, design: Design, hours: Array, back: Array | int = 0) -> Array:
@@ -94,7 +96,7 @@ class Ridge(Model):
         curvature = (
             zero.curvature
             if takes_exact_steps(network, zero.count)
-            else MatrixFreeCurvature(network, zero.weights, data.train, data.train, 1e-3, 50)
+            else MatrixFreeCurvature(network, zero.weights, data.train, data.train, CLOSELY)
         )
         best = NetworkPoint(network, zero.weights, data.validation)
         for tried, penalty in enumerate(sorted(self.penalties, reverse=True)):

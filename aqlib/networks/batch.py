@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aqlib.networks.windows import Dense, windows_of
+from aqlib.networks.windows import Dense, inner, windows_of
 from aqlib.schema import Array
 
 SAMPLE_STRIDE = 5
@@ -50,12 +50,6 @@ class Batch:
         return spectrum(self.sample.matrix)
 
 
-def gram(rows: Tensor) -> Tensor:
-    """rows @ rowsᵀ. NumPy sees the symmetry and does half of the work that torch would."""
-    array = rows.numpy()
-    return torch.from_numpy(array @ array.T)
-
-
 def spectrum(rows: Tensor) -> tuple[Tensor, Tensor]:
-    values, vectors = torch.linalg.eigh(gram(rows) / rows.shape[1])
+    values, vectors = torch.linalg.eigh(inner(rows, rows) / rows.shape[1])
     return values.clamp(min=0), vectors

@@ -1,16 +1,30 @@
 """A network's Gauss-Newton curvature: written out if it is small, and never formed if not."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from aqlib.networks.batch import Batch, gram, spectrum
+from aqlib.networks.batch import Batch, spectrum
 from aqlib.networks.network import Network, Pass
+from aqlib.networks.windows import inner
 from aqlib.solvers.exact import ExactCurvature
 
 CHUNK = 2048
 """Columns of the Jacobian that exist at one time."""
+
+
+class Effort(NamedTuple):
+    """A solve ends when its residual has shrunk to `tolerance`, or after `iterations`."""
+
+    tolerance: float
+    iterations: int
+
+
+STEP = Effort(0.3, 5)
+"""A rough step is enough: it is tried on the whole batch, and the next epoch corrects it."""
+TRACE = Effort(0.3, 40)
 
 
 def exact_curvature(forward: Pass, batch: Batch) -> ExactCurvature:
@@ -30,7 +44,7 @@ def exact_curvature(forward: Pass, batch: Batch) -> ExactCurvature:
             blocks = jacobian.split_with_sizes(network.lengths)
             for block, delta, part in zip(blocks, deltas, inputs, strict=True):
                 torch.mul(delta[:, None, at], part[:, at], out=block.unflatten(0, (len(delta), -1)))
-            total += gram(jacobian)
+            total += inner(jacobian, jacobian)
     return ExactCurvature(total / batch.count)
 
 
@@ -43,26 +57,34 @@ class MatrixFreeCurvature:
     """
 
     def __init__(
-        self,
-        network: Network,
-        weights: Tensor,
-        batch: Batch,
-        over: Batch,
-        tolerance: float = 0.1,
-        iterations: int = 10,
+        self, network: Network, weights: Tensor, batch: Batch, over: Batch, effort: Effort = STEP
     ) -> None:
-        self.network, self.batch, self.over = network, batch, over
-        self.tolerance, self.iterations = tolerance, iterations
+        self.network, self.batch, self.over, self.effort = network, batch, over, effort
         self.forward = Pass(network, weights, over.windows)
 
     def times(self, vector: Tensor) -> Tensor:
         return self.forward.pull(self.forward.push(vector).mul_(self.over.mask)) / self.over.count
 
     def solve(self, right: Tensor, damping: float) -> Tensor:
+        return self._conjugate_gradients(right, damping, self.effort)
+
+    def effective_parameters(self, ridge: float) -> float:
+        """A stochastic trace; the preconditioner's eigenvalues overstate γ by up to a third.
+
+        With A = H + ridge I, random b of covariance H and c of covariance ridge I, and
+        x = A⁻¹ (b + c), bᵀx has the mean γ and (b + c)ᵀx the number of weights. An unfinished
+        solve lowers both alike, so their ratio settles early.
+        """
+        b = self.forward.pull(_signs(self.over.mask.shape) * self.over.mask) / self.over.count**0.5
+        both = b + ridge**0.5 * _signs(b.shape)
+        x = self._conjugate_gradients(both, ridge, TRACE)
+        return len(b) * min(max(float(b @ x) / float(both @ x), 0.0), 1.0)
+
+    def _conjugate_gradients(self, right: Tensor, damping: float, effort: Effort) -> Tensor:
         solution, residual = torch.zeros_like(right), right.clone()
         direction = self._precondition(residual, damping)
         first = size = float(residual @ direction)
-        for left in reversed(range(self.iterations)):
+        for left in reversed(range(effort.iterations)):
             image = self.times(direction).add_(direction, alpha=damping)
             if not (bend := float(direction @ image)) > 0:
                 break
@@ -71,13 +93,10 @@ class MatrixFreeCurvature:
                 break
             eased = self._precondition(residual.sub_(image, alpha=size / bend), damping)
             before, size = size, float(residual @ eased)
-            if size <= self.tolerance**2 * first:
+            if size <= effort.tolerance**2 * first:
                 break
             direction = eased.add_(direction, alpha=size / before)
         return solution
-
-    def effective_parameters(self, ridge: float) -> float:
-        return sum(float((values / (values + ridge)).sum()) for _, values, _ in self._factors)
 
     def _precondition(self, vector: Tensor, damping: float) -> Tensor:
         parts = [
@@ -93,8 +112,7 @@ class MatrixFreeCurvature:
         """For each layer: eigenvectors at its sums, eigenvalues [unit, input], those of inputs."""
         mask, factors = self.over.mask, []
         # Random signs, back-propagated once, have the curvature of all outputs as their covariance.
-        signs = torch.empty_like(mask).bernoulli_(generator=torch.Generator().manual_seed(0))
-        for depth, delta in self.forward.deltas(signs.mul_(2).sub_(1).mul_(mask)):
+        for depth, delta in self.forward.deltas(_signs(mask.shape) * mask):
             sum_values, sum_vectors = spectrum(delta)
             sum_values *= mask.shape[1] / self.over.count
             if depth:
@@ -104,3 +122,9 @@ class MatrixFreeCurvature:
                 sum_values *= self.network.activations[0].gain ** 2
             factors.append((sum_vectors, torch.outer(sum_values, input_values), input_vectors))
         return factors[::-1]
+
+
+@lru_cache(maxsize=4)
+def _signs(shape: torch.Size) -> Tensor:
+    """Random ±1, the same whenever the shape is."""
+    return torch.randint(2, shape, generator=torch.Generator().manual_seed(len(shape))) * 2.0 - 1

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from aqlib.networks.activations import HIDDEN, OUTPUT, ActivationName
-from aqlib.networks.windows import Windows
+from aqlib.networks.windows import Windows, inner
 
 
 class Network:
@@ -77,7 +77,7 @@ class Pass:
     def pull(self, seed: Tensor) -> Tensor:
         """Jᵀ @ seed, which is overwritten."""
         gradients = [
-            delta @ self.feeds[depth - 1].T if depth else self.windows.transposed(delta)
+            inner(delta, self.feeds[depth - 1]) if depth else self.windows.transposed(delta)
             for depth, delta in self.deltas(seed)
         ]
         return self.network.unfolded(gradients[::-1])

@@ -5,23 +5,25 @@ from torch import Generator, Tensor
 
 from aqlib.networks.network import Network
 
-FIRST = 1.0
-LAST = 1.0
-
 
 def unsaturated(network: Network, random: Generator) -> Tensor:
-    """Normal weights that keep each unit's sum at about the size of one of its inputs."""
+    """Normal weights that keep each unit's sum no larger than one of its inputs.
+
+    The first and last layers start smaller still: a fit that is stopped early keeps part of its
+    start as noise.
+    """
     weights = torch.randn(network.size, generator=random)
-    for layer in network.layers(weights):
+    layers = network.layers(weights)
+    for layer in layers:
         layer /= layer.shape[1] ** 0.5
         layer[:, -1] = 0.0
-    network.layers(weights)[0].mul_(FIRST)
-    network.layers(weights)[-1].mul_(LAST)
+    layers[0] *= 0.3
+    layers[-1] *= 0.3
     return weights
 
 
 def nguyen_widrow(network: Network, random: Generator) -> Tensor:
-    """Spread the hidden units' active ranges over inputs between -1 and 1 (Nguyen and Widrow 1990)."""
+    """Spread the units' active ranges over inputs from -1 to 1 (Nguyen and Widrow 1990)."""
     weights = torch.rand(network.size, generator=random) * 2 - 1
     for layer in network.layers(weights)[:-1]:
         slopes = layer[:, :-1]

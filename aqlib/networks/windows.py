@@ -36,6 +36,12 @@ def windows_of(series: Tensor, hours: Array, history: int) -> Windows:
     return Dense(series, hours, history)
 
 
+def inner(left: Tensor, right: Tensor) -> Tensor:
+    """left @ rightᵀ for long rows, where NumPy's BLAS beats torch's and exploits `left is right`."""
+    with np.errstate(all="ignore"):
+        return torch.from_numpy(left.numpy() @ right.numpy().T)
+
+
 class Dense:
     def __init__(self, series: Tensor, hours: Array, history: int) -> None:
         self.count, self.columns = len(hours), torch.arange(len(hours))
@@ -46,7 +52,7 @@ class Dense:
         return torch.mm(weights, self.matrix, out=out)
 
     def transposed(self, deltas: Tensor) -> Tensor:
-        return deltas @ self.matrix.T
+        return inner(deltas, self.matrix)
 
 
 class Convolution:
@@ -67,23 +73,23 @@ class Convolution:
         # Later hours are cut off, or their rounding error would spread through the last block.
         used = series[:, hours[0] + 1 - history : hours[-1] + 1]
         folded = self._folded(used, self.count + self.taps - 1)
-        spectra = torch.fft.rfft(folded.unfold(-1, self.block, self.hop))
+        spectra = torch.fft.rfft(folded.unfold(-1, self.block, self.hop), norm="forward")
         self.spectra = spectra.permute(2, 0, 1).contiguous()  # [frequency, channel, block]
         self.adjoint = self.spectra.mH.resolve_conj().contiguous()
 
     def product(self, weights: Tensor, out: Tensor) -> Tensor:
         kernels = self._folded(weights[:, :-1].unflatten(1, (-1, self.history)), self.taps)
-        response = torch.fft.rfft(kernels, self.block).permute(2, 0, 1).conj_physical()
-        spectrum = response.contiguous() @ self.spectra
-        spectrum[0] += self.block * weights[:, -1:]
-        blocks = torch.fft.irfft(spectrum.permute(1, 2, 0), self.block)
+        response = torch.fft.rfft(kernels, self.block).conj_physical_()
+        spectrum = response.permute(2, 0, 1).contiguous() @ self.spectra
+        spectrum[0].add_(weights[:, -1:])
+        blocks = torch.fft.irfft(spectrum.permute(1, 2, 0), norm="forward")
         out.view(len(out), -1, self.hop).copy_(blocks[..., : self.hop])
         return out
 
     def transposed(self, deltas: Tensor) -> Tensor:
         spectrum = torch.fft.rfft(deltas.view(len(deltas), -1, self.hop), self.block)
         response = spectrum.permute(2, 0, 1).contiguous() @ self.adjoint
-        kernels = torch.fft.irfft(response.conj_physical_().permute(1, 2, 0), self.block)
+        kernels = torch.fft.irfft(response.conj_physical_().permute(1, 2, 0), norm="forward")
         unfolded = kernels[..., : self.taps].unflatten(1, (-1, self.stride)).mT.flatten(2)
         bias = spectrum[..., 0].real.sum(1, keepdim=True)
         return torch.cat([unfolded[..., : self.history].flatten(1), bias], dim=1)
