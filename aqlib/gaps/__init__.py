@@ -6,14 +6,18 @@ from pydantic import Field
 
 from aqlib.gaps.base import BaseFiller, NoFiller
 from aqlib.gaps.in_time import LinearFiller
+from aqlib.gaps.learned import LearnedFiller
 from aqlib.gaps.neighbours import neighbour_regressions
 from aqlib.gaps.stepwise import StepwiseFiller
 
-Filler = Annotated[NoFiller | LinearFiller | StepwiseFiller, Field(discriminator="method")]
+Filler = Annotated[
+    NoFiller | LinearFiller | StepwiseFiller | LearnedFiller, Field(discriminator="method")
+]
 
 __all__ = [
     "BaseFiller",
     "Filler",
+    "LearnedFiller",
     "LinearFiller",
     "NoFiller",
     "StepwiseFiller",

@@ -16,7 +16,7 @@ def fit_neighbours(panel: Panel) -> Weights:
     """Distances and bearings, and a line for each [station, neighbour, variable]."""
     values = panel.measured().values
     lines = [
-        (_rotations if circular else _lines)(values[..., place])
+        (_rotations if circular else pairwise_lines)(values[..., place])
         for place, circular in enumerate(is_direction(panel))
     ]
     slope, intercept, r2, hours = np.stack(lines, axis=-1)
@@ -77,8 +77,11 @@ def neighbour_regression(panel: Panel, fit: Weights) -> Panel:
     return credit(panel, estimates, "neighbour_regression")
 
 
-def _lines(values: Array) -> Array:
-    """Least squares on the hours that each pair shares: slope, intercept, R² and their count."""
+def pairwise_lines(values: Array) -> Array:
+    """Least squares of each column of [hour, series] on each other, over the hours they share.
+
+    Stacks the slope, the intercept, R² and the count of those hours.
+    """
     seen, y = (~np.isnan(values)).astype(float), np.nan_to_num(values)
     hours = seen.T @ seen
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -90,8 +93,14 @@ def _lines(values: Array) -> Array:
     return np.stack([slope, mean - slope * mean.T, slope * covariance / variance, hours])
 
 
+def likeness(values: Array) -> Array:
+    """R² between the columns of [hour, series]; 0 for a pair that shares too few hours."""
+    _, _, r2, hours = pairwise_lines(values)
+    return np.nan_to_num(r2) * (hours >= FEWEST_SHARED_HOURS)
+
+
 def _rotations(degrees: Array) -> Array:
-    """Like `_lines` for angles: the mean turn, and the squared length of its mean vector."""
+    """The same for angles: the mean turn, and the squared length of its mean vector."""
     seen, unit = (~np.isnan(degrees)).astype(float), np.nan_to_num(np.exp(1j * np.radians(degrees)))
     hours = seen.T @ seen
     mean = unit.T @ unit.conj() / np.maximum(hours, 1)
