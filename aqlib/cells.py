@@ -38,7 +38,8 @@ class Axes(Schema):
 
 class Cell(Schema):
     axes: Axes
-    role: Literal["network", "baseline"]
+    role: Literal["network", "baseline", "bound"]
+    """A bound was given the weather that came. It is shown for reference and never wins."""
     panel: str
     """The key of the filled panel, which covers the data, the filler and its training period."""
     rows: str

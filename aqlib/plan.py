@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from aqlib import grid
+from aqlib import grid, reading
 from aqlib.cells import ALGORITHM, Axes, Cell
 from aqlib.design import Design, Series, gather
 from aqlib.errors import InputError
 from aqlib.models import AnyModel
 from aqlib.models.search import Search
+from aqlib.outlook import UPPER_BOUND, is_outlook, with_forecasts, with_observed
 from aqlib.panel import Panel
 from aqlib.rows import SPLITS, Cuts, Rows, split_at_random, split_in_time, usable_hours
 from aqlib.schema import content_key
@@ -113,13 +114,34 @@ class _Planner:
 
     def pooled_cells(self, targets: Sequence[Series], fold: int) -> Iterator[Cell]:
         """One cell for each network that serves all `targets` at once."""
-        every_series = product(self.panel.stations, self.panel.variables)
-        inputs = [Series(*pair) for pair in every_series if self.panel.has(*pair)]
-        design = self._design(targets, inputs, None)
+        weather, horizon = self.settings.weather, self.settings.design.horizon
         for name, (entry, _) in self.networks.items():
-            if not isinstance(entry, Search) and entry.pooled:
-                axes = Axes(**self._place(fold), network=name)
-                yield self._cell(axes, design, entry, self._shared(design, fold))
+            if isinstance(entry, Search) or not entry.pooled:
+                continue
+            design = self._design(targets, _every_series(self.panel), None)
+            axes = Axes(**self._place(fold), network=name)
+            cell = self._cell(axes, design, entry, self._shared(design, fold))
+            filled = self.filled.get(cell.panel, self.panel)
+            if weather.path:
+                forecasts = reading.read_forecasts(weather)
+                yield self._given(with_forecasts(filled, forecasts, horizon), cell)
+            else:
+                yield cell
+            if weather.observed:
+                axes = axes.model_copy(update={"network": name + UPPER_BOUND})
+                bound = cell.model_copy(update={"axes": axes, "role": "bound"})
+                yield self._given(with_observed(filled, horizon), bound)
+
+    def _given(self, panel: Panel, cell: Cell) -> Cell:
+        """The same cell on a panel that has gained an outlook."""
+        training = panel.hours(*cell.cuts[:2]) if cell.cuts else panel
+        outlook = [series for series in _every_series(training) if is_outlook(series.station)]
+        if not outlook:
+            raise InputError("No weather forecast in weather.path is for the training period.")
+        self.workspace.save_filler(panel.key, self.workspace.filler(cell.panel))
+        self.workspace.save_panel(panel.key, panel)
+        design = cell.design.model_copy(update={"inputs": (*cell.design.inputs, *outlook)})
+        return cell.model_copy(update={"panel": panel.key, "design": design})
 
     def _place(self, fold: int, **axes: object) -> dict[str, Any]:
         return axes | {"fold": fold if self.settings.protocol.folds > 1 else None}
@@ -186,6 +208,10 @@ class _Planner:
                 self.workspace.save_panel(key, filler.fill(weights, self.panel))
             self.filled[key] = self.workspace.panel(key)
         return key, self.filled[key]
+
+
+def _every_series(panel: Panel) -> list[Series]:
+    return [Series(*pair) for pair in product(panel.stations, panel.variables) if panel.has(*pair)]
 
 
 def _check_enough(rows: Rows, design: Design) -> None:

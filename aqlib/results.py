@@ -80,7 +80,7 @@ def _ranked(table: pd.DataFrame, sweep: Sweep) -> pd.DataFrame:
     fits = table[table["split"] == "validation"].dropna(subset=study["select_by"])
     fits = fits.assign(
         score=fits[study["select_by"]],
-        contest=fits["network"].where(fits["role"] == "baseline", ""),
+        contest=fits["network"].where(fits["role"] != "network", ""),
     )
     contest = [*TARGET, "contest"]
     entry = [*contest, "scenario", "network"]

@@ -8,6 +8,7 @@ from aqlib.errors import InputError
 from aqlib.gaps import Filler
 from aqlib.models import AnyModel, Kinds
 from aqlib.models.search import Search
+from aqlib.outlook import Weather
 from aqlib.reading import Source
 from aqlib.rows import Protocol
 from aqlib.runner import Runner
@@ -72,6 +73,7 @@ class Settings(Schema):
     workers: PositiveInt | None = None
     runner: Runner
     data: Source
+    weather: Weather = Weather()
     gaps: Filler
     protocol: Protocol
     standard: Standard
@@ -94,8 +96,12 @@ class Settings(Schema):
                 "An estimate needs gaps=none and no `pollutant` input, "
                 "or the target's own values would reach the model"
             )
+        pooled = any(getattr(network, "pooled", False) for network in self.networks.values())
+        if (self.weather.path or self.weather.observed) and not (pooled and self.design.horizon):
+            raise InputError("Only study=forecast takes the weather of the coming hours")
         return self
 
     def identity(self) -> dict[str, Any]:
         """The settings that decide results. The data counts by content, not by where it lies."""
-        return self.model_dump(mode="json", exclude={"name", "workers", "runner", "data", "grid"})
+        apart = {"name", "workers", "runner", "data", "weather", "grid"}
+        return self.model_dump(mode="json", exclude=apart)

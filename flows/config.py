@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from aqlib.settings import Grid, Settings
 
 GROUPS = ("study", "protocol", "data", "gaps", "standard", "runner")
-_TEXT_KEYS = re.compile(r"name|data\.path|grid\.\w+")
+_TEXT_KEYS = re.compile(r"name|(data|weather)\.path|grid\.\w+")
 _composing = threading.Lock()  # Hydra keeps global state
 
 
@@ -33,10 +33,11 @@ def user_conf() -> Path | None:
 
 def load_settings(overrides: Sequence[str] = ()) -> "Settings":
     """A sweep's settings from overrides as they are typed after `aq sweep`."""
+    from aqlib.models.perceptron import Training
     from aqlib.settings import Settings
 
     config = compose_config(overrides)
-    del config["training"]  # only there for the networks to refer to
+    Training.checked(config.pop("training"), "training")  # the networks hold copies of it
     if config["name"] is None:
         study, protocol = config["study"]["name"], config["protocol"]["name"]
         config["name"] = study if protocol == "holdout" else f"{study}-{protocol}"
@@ -92,7 +93,7 @@ def compose_config(overrides: Sequence[str]) -> dict[str, Any]:
         raise InputError(f"Bad setting: {_first_fault(for_hydra, error)}") from None
     for key, value in texts.items():
         node, _, leaf = key.rpartition(".")
-        (config[node] if node else config)[leaf] = value
+        (config.setdefault(node, {}) if node else config)[leaf] = value
     return config
 
 
