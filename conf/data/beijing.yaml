@@ -3,3 +3,4 @@
 path: null
 url: https://archive.ics.uci.edu/static/public/501/beijing+multi+site+air+quality+data.zip
 checksum: null
+ignore: ["*beijing*.zip/data.csv", "*beijing*.zip/test.csv"]  # stock prices

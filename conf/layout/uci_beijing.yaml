@@ -1,8 +1,10 @@
 # Chen, S. (2017), Beijing Multi-Site Air Quality, UCI Machine Learning Repository, CC BY 4.0.
 title: UCI Beijing
-recognise: [year, month, day, hour, PM2.5, TEMP, PRES, DEWP, RAIN, wd, WSPM, station]
+recognise:
+  columns: [year, month, day, hour, PM2.5, TEMP, PRES, DEWP, RAIN, wd, WSPM, station]
 zone: UTC+08:00
 hours: beginning
+missing: NA
 units: {gases: µg/m³, temperature: °C, dew_point: °C, pressure: hPa, rain: mm, wind_speed: m/s}
 coordinates:
   Aotizhongxin: [39.982, 116.397]

@@ -1,0 +1,107 @@
+"""Bringing series to the product's units, and catching values that cannot be measurements."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from aqlib.errors import InputError
+from aqlib.panel import Panel
+from aqlib.reading.series import Series
+from aqlib.reading.stamps import HOUR
+from aqlib.reading.units import FACTORS, GASES, POSSIBLE, convert, implausible
+from aqlib.schema import Array
+from aqlib.variables import POLLUTANTS, UNITS
+
+STUCK_HOURS = 24
+
+
+def in_own_units(found: list[Series]) -> list[Series]:
+    """Convert every series, and mask what is impossible. A doubtful unit is refused."""
+    _question_units(found)
+    assumed = defaultdict(list)
+    for series in found:
+        if series.unit is None and series.variable not in ("PM2.5", "PM10", "wind_direction"):
+            assumed[series.context].append(series.variable)
+    for context, variables in assumed.items():
+        units = ", ".join(f"{name} in {UNITS[name]}" for name in UNITS if name in variables)
+        context.warn(f"Assumed {units}; data.units gives others.")
+    return [series for series in map(_converted, found) if len(series.values)]
+
+
+def stuck_runs(panel: Panel) -> pd.DataFrame:
+    """Runs of one value for a day or more. Dry days and saturated air are no faults."""
+    rows = []
+    by_series = np.moveaxis(panel.values, 0, -1)
+    same = np.moveaxis(panel.values[1:] == panel.values[:-1], 0, -1)
+    for station, variable in np.ndindex(by_series.shape[:2]):
+        edges = np.flatnonzero(np.diff(same[station, variable], prepend=False, append=False))
+        starts, hours = edges[::2], edges[1::2] - edges[::2] + 1
+        name = panel.variables[variable]
+        for start, length in zip(*np.stack([starts, hours])[:, hours >= STUCK_HOURS], strict=True):
+            value = by_series[station, variable, start]
+            if (name, value) not in (("rain", 0), ("humidity", 100)):
+                rows.append((panel.stations[station], name, start, length, value))
+    runs = pd.DataFrame(rows, columns=["station", "variable", "start", "hours", "value"])
+    return runs.assign(start=panel.times[runs["start"].to_numpy(int)])
+
+
+def _question_units(found: list[Series]) -> None:
+    unstated = defaultdict(list)
+    for series in found:
+        if series.unit is None:
+            unstated[series.variable, series.context].append(series.values)
+    gases = [gas for gas in GASES if any(gas == variable for variable, _ in unstated)]
+    ask_all = (
+        f"State the unit of every gas ({', '.join(gases)}), as in data.units.gases=ppb "
+        "data.units.CO=ppm, or data.units.gases=ug/m3 data.units.CO=mg/m3."
+    )
+    by_volume = {s.context for s in found if s.unit and s.unit.startswith("pp")}
+    for (variable, context), values in unstated.items():
+        if (peak := implausible(np.concatenate(values), variable)) is not None:
+            ask = f"Set data.units.{variable} to one of {', '.join(FACTORS[variable])}."
+            raise InputError(
+                f"{context.name}: {variable} has no unit, and values like {peak:g} are "
+                f"implausible in {UNITS[variable]}. {ask_all if variable in GASES else ask}"
+            )
+        if variable in GASES and context in by_volume:
+            raise InputError(
+                f"{context.name}: {variable} has no unit, and another gas is by volume. {ask_all}"
+            )
+
+
+def _converted(series: Series) -> Series:
+    variable, context = series.variable, series.context
+    own = UNITS[variable]
+    values = convert(series.values, variable, series.unit or own)
+    if series.unit == "mm/h":
+        values = values * series.step / HOUR
+    context.note(
+        f"Converted {variable} from {series.unit} to {own}.", series.unit not in (None, own)
+    )
+    if series.unit and len(values) >= 24 and implausible(values, variable) is not None:
+        context.warn(
+            f"{variable} looks wrong for {series.unit}; data.files.NAME.units overrules it."
+        )
+    low, high = POSSIBLE[variable]
+    wrong = (values < low) | (values > high)
+    if variable in POLLUTANTS and variable != "CO" and not any(f.missing for f in context.layers):
+        wrong |= _sudden_nines(series.values, series.moments)
+    if not wrong.any():
+        return replace(series, values=values)
+    example = series.values[wrong][0]
+    context.warn(f"Masked {{n}} impossible values of {variable}, like {example:g}.", wrong.sum())
+    issued = None if series.issued is None else series.issued[~wrong]
+    return replace(series, values=values[~wrong], moments=series.moments[~wrong], issued=issued)
+
+
+def _sudden_nines(values: Array, moments: Array) -> Array:
+    """999 and -9 can be measured, but are codes unless the value before was halfway to them."""
+    nines = np.isin(values, (999, 999.9, -9, -9.9, -9.99))
+    if nines.any():
+        order = np.argsort(moments[~nines])
+        earlier = np.append(0, values[~nines][order])
+        before = earlier[np.searchsorted(moments[~nines][order], moments[nines])]
+        nines[nines] = before / values[nines] < 0.5
+    return nines

@@ -1,0 +1,254 @@
+"""The reader: files -> sheets -> tables -> series -> panel, with an account of each step."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from aqlib.errors import InputError
+from aqlib.panel import Panel
+from aqlib.reading.checks import STUCK_HOURS, in_own_units, stuck_runs
+from aqlib.reading.context import Account, Context
+from aqlib.reading.files import File, download, find_files
+from aqlib.reading.join import Clock, join
+from aqlib.reading.names import Vocabulary
+from aqlib.reading.series import Series, read_places, read_series
+from aqlib.reading.sheets import Sheet, UnusableError, read_sheets
+from aqlib.reading.source import Layout, Place, Source, matches
+from aqlib.reading.spelling import excerpt
+from aqlib.reading.tables import find_tables
+from aqlib.reading.times import date_columns
+from aqlib.variables import UNITS, relative_humidity
+
+Where = Source | str | PathLike[str] | list[Any] | tuple[Any, ...]
+UNNAMED = "station"
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A panel, and the account of how the files were understood."""
+
+    panel: Panel
+    warnings: tuple[str, ...] = ()
+    """Assumptions and doubts, one short line each, for any command to print."""
+    notes: tuple[str, ...] = ()
+    """What was masked, merged, converted or ignored."""
+    files: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row per file: file, layout, zone, hours, units."""
+    stuck: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """A row per run of one value: station, variable, start, hours, value."""
+
+    def __repr__(self) -> str:
+        return "\n".join([self.headline(), *self.notes, *(f"Warning: {w}" for w in self.warnings)])
+
+    def headline(self) -> str:
+        panel = self.panel
+        return (
+            f"{'Simulated: ' * panel.simulated}{', '.join(panel.variables)} at "
+            f"{excerpt(list(panel.stations), 12)}; {len(panel.times):,} hours that begin from "
+            f"{panel.times[0]:%Y-%m-%d %H:%M} to {panel.times[-1]:%Y-%m-%d %H:%M}, "
+            f"{panel.times.tz or 'zone unknown'}."
+        )
+
+
+def read(where: Where, **settings: Any) -> Reading:
+    """Read a `Source`, or files, folders and zips with settings: `read("data", zone="UTC+1")`."""
+    source, account = _source(where, settings), Account()
+    if source.simulated and not source.path:
+        from aqlib.simulate import simulated_city  # brings in scipy
+
+        return Reading(simulated_city(), ("These data are simulated and describe no real place.",))
+    written, places = _gather(source, account, forecasts=False)
+    found = _name_stations(in_own_units(written), source, UNNAMED)
+    if not found:
+        raise InputError(f"No value is possible. {account.warnings.lines()[-1]}")
+    panel = join(found, _places(found, places, source, account), source, account)
+    stuck = stuck_runs(panel)
+    if len(stuck):
+        run = stuck.loc[stuck["hours"].idxmax()]
+        account.warnings.add(
+            f"Kept {{n}} stuck runs of {STUCK_HOURS} hours or more; the longest is {run.variable} "
+            f"at {run.station}, {run.value:g} for {run.hours} hours from {run.start:%Y-%m-%d}.",
+            len(stuck),
+        )
+    return Reading(panel, account.warnings.lines(), account.notes.lines(), _files(written), stuck)
+
+
+def read_forecasts(where: Where, **settings: Any) -> pd.DataFrame:
+    """Forecast weather as rows of issue_time, valid_time, station, variable and value.
+
+    A file that names no station gives the station "", and one without issue times gives NaT.
+    The warnings are in `attrs["warnings"]`.
+    """
+    source, account = _source(where, settings), Account()
+    written = [s if s.named else replace(s, station="") for s in _gather(source, account, True)[0]]
+    found = _name_stations(in_own_units(written), source, "")
+    clock = Clock.common(found, source)
+    rows = pd.concat(
+        pd.DataFrame(
+            {
+                "issue_time": clock.times(np.nan * s.values if s.issued is None else s.issued),
+                "valid_time": clock.starts(clock.hours(s.moments)),
+                "station": s.station,
+                "variable": s.variable,
+                "value": s.values,
+            }
+        )
+        for s in found
+    ).drop_duplicates()
+    keys = ["issue_time", "valid_time", "station"]
+    if (twice := rows.duplicated([*keys, "variable"])).any():
+        row = rows[twice].iloc[0]
+        raise InputError(
+            f"There are several forecasts of {row.variable} for {row.valid_time:%Y-%m-%d %H:%M}. "
+            "Give hourly rows, and name the column of issue times issue_time."
+        )
+    wide = rows.pivot(index=keys, columns="variable", values="value")
+    if "humidity" not in wide and {"temperature", "dew_point"} <= set(wide):
+        wide["humidity"] = relative_humidity(wide["temperature"], wide["dew_point"])
+    rows = wide.melt(ignore_index=False).dropna().reset_index()
+    rows.attrs["warnings"] = account.warnings.lines()
+    return rows
+
+
+def _source(where: Where, settings: dict[str, Any]) -> Source:
+    given = where.model_dump() if isinstance(where, Source) else {"path": where}
+    return Source.checked(given | settings, "data")
+
+
+def _gather(
+    source: Source, account: Account, forecasts: bool
+) -> tuple[list[Series], dict[str, Place]]:
+    """Every file's series, and the coordinates in any tables of stations."""
+    if not (source.path or source.url):
+        raise InputError("No data was given. Name your files with data.path=, or try `aq demo`.")
+    paths = source.path or (download(str(source.url), source.checksum),)
+    layouts = source.known_layouts()
+    found: list[Series] = []
+    places: dict[str, Place] = {}
+    refusals, names = [], []
+    for file in (file for path in paths for file in find_files(path)):
+        names.append(file.name)
+        if not file.readable or any(matches(pattern, file.name) for pattern in source.ignore):
+            account.notes.add("Not read.", file=file.name)
+            continue
+        try:
+            found += _read_file(file, source, layouts, places, account, forecasts)
+        except InputError as error:
+            refusals.append(f"{file.name}: {error}")
+            if file.named or not isinstance(error, UnusableError):
+                raise InputError(refusals[-1]) from None
+            account.warnings.add(f"Not read. {error}", file=file.name)
+    if not found:
+        nothing = f"There is no table of measurements in {excerpt([str(p) for p in paths])}."
+        raise InputError(refusals[0] if refusals else nothing)
+    for pattern in source.files:
+        idle = "." not in pattern and not any(matches(pattern, name) for name in names)
+        account.warnings.add(f"data.files.{pattern} matches no file.", idle)
+    return found, places
+
+
+def _read_file(
+    file: File,
+    source: Source,
+    layouts: dict[str, Layout],
+    places: dict[str, Place],
+    account: Account,
+    forecasts: bool,
+) -> list[Series]:
+    own = source.facts_of(file.name)
+    encoding = own.encoding or source.encoding
+    found: list[Series] = []
+    refusals, listed = {}, False
+    for sheet in read_sheets(file, encoding):
+        layout = _layout(own.layout or source.layout, layouts, file.name, sheet)
+        context = Context(file.name, own, layout, source, account)
+        lists = (own, source, layout, layouts["ordinary"])
+        vocabulary = _vocabulary(json.dumps([facts.columns for facts in lists]))
+        guessed = not encoding and not sheet.encoding.startswith(("utf", "ascii"))
+        guess = f"It is not UTF-8 and was read as {sheet.encoding}; data.encoding gives another."
+        try:
+            for table in find_tables(sheet, vocabulary, context):
+                if table.having("issued") and not forecasts:
+                    raise UnusableError(
+                        "It holds forecasts (it has issue times), not measurements."
+                    )
+                timeless = not table.having("year", "value") and table.having("latitude")
+                if timeless and (not date_columns(table) or not table.having("time")):
+                    places |= read_places(table)
+                    context.note("Read as a list of stations.")
+                    listed = True
+                else:
+                    found += read_series(table, vocabulary, context)
+        except UnusableError as error:
+            refusals[sheet.title] = UnusableError(f"{error} {guess}" if guessed else error)
+            continue
+        context.warn(str(layout.caveat), bool(layout.caveat))
+        context.warn(guess, guessed)
+    if not found and not listed:
+        raise next(iter(refusals.values()), UnusableError("It is empty."))
+    for title, refusal in refusals.items():
+        account.warnings.add(f"Left out sheet {title}. {refusal}", file=file.name)
+    return found
+
+
+def _layout(chosen: str | None, layouts: dict[str, Layout], name: str, sheet: Sheet) -> Layout:
+    if chosen and chosen not in layouts:
+        raise InputError(f"There is no layout {chosen}. Choose among {', '.join(layouts)}.")
+    fitting = (one for one in layouts.values() if one.recognise.found(name, sheet.top[:30]))
+    return layouts[chosen] if chosen else next(fitting, layouts["ordinary"])
+
+
+@lru_cache(maxsize=64)
+def _vocabulary(lists: str) -> Vocabulary:
+    """Shared between files, so that each header is interpreted once."""
+    return Vocabulary(*json.loads(lists))
+
+
+def _name_stations(found: list[Series], source: Source, unnamed: str) -> list[Series]:
+    """Apply `rename` and `stations`, and unite spellings that differ only in case."""
+    spellings: Counter[str] = Counter()
+    for series in found:
+        spellings[series.station] += len(series.values) * series.named
+    names = {name.casefold(): name for name, _ in spellings.most_common()[::-1]} | {"": unnamed}
+    names |= {old.casefold(): new for new, olds in source.rename.items() for old in olds}
+    found = [replace(series, station=names[series.station.casefold()]) for series in found]
+    present = sorted({series.station for series in found})
+    if absent := [station for station in source.stations if station not in present]:
+        raise InputError(f"The data has no station {absent[0]}, only {excerpt(present, 12)}.")
+    monitors = {series.station for series in found if UNITS[series.variable] == "µg/m³"}
+    unwanted = monitors - set(source.stations or monitors)
+    return [series for series in found if series.station not in unwanted]
+
+
+def _places(
+    found: list[Series], listed: dict[str, Place], source: Source, account: Account
+) -> dict[str, Place]:
+    places: dict[str, Place] = {}
+    for layout in {series.context.layout.title: series.context.layout for series in found}.values():
+        places |= layout.coordinates
+    places |= {series.station: series.place for series in found if series.place}
+    places |= listed | source.coordinates
+    return {station: place for station, place in places.items() if place != (0, 0)}
+
+
+def _files(written: list[Series]) -> pd.DataFrame:
+    rows: dict[str, dict[str, Any]] = {}
+    for series in written:
+        row = rows.setdefault(
+            series.context.name,
+            {
+                "file": series.context.name,
+                "layout": series.context.layout.title,
+                "zone": str(series.zone or "unknown"),
+                "hours": "ending" if series.ending else "beginning",
+                "units": {},
+            },
+        )
+        row["units"][series.variable] = series.unit or f"{UNITS[series.variable]} (assumed)"
+    return pd.DataFrame(rows.values())

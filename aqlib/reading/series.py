@@ -1,0 +1,244 @@
+"""From a table to its series: one for each station, variable and instrument."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+
+import numpy as np
+
+from aqlib.errors import InputError
+from aqlib.reading.columns import Measure, find_measures, title_of
+from aqlib.reading.context import Context
+from aqlib.reading.names import Vocabulary
+from aqlib.reading.numbers import Decimal, flagged, read_numbers, split_flag
+from aqlib.reading.sheets import UnusableError
+from aqlib.reading.source import Place
+from aqlib.reading.spelling import excerpt
+from aqlib.reading.stamps import DAY, HOUR
+from aqlib.reading.tables import Column, Table
+from aqlib.reading.times import read_issue_times, read_times
+from aqlib.reading.units import FACTORS, unit_named
+from aqlib.schema import Array
+from aqlib.tables import FORMULA_STARTS
+
+_OVER_AN_HOUR = re.compile(r"(?i)da(y|ily)|week|month|year|(?<![\d.:])0?([2-9]|[1-9]\d+)\W?[hg]")
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One file's values of one variable at one station, still in the file's unit."""
+
+    context: Context
+    station: str
+    named: bool
+    """False if the station's name is only a guess from the file's."""
+    variable: str
+    instrument: str
+    unit: str | None
+    values: Array
+    moments: Array
+    """For each value, a second within the hour that it belongs to."""
+    step: float
+    """Seconds between values, at most an hour."""
+    zone: tzinfo | None
+    ending: bool
+    place: Place | None
+    issued: Array | None
+
+
+def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[Series]:
+    measures = find_measures(table, vocabulary, context)
+    decimal = Decimal([measure.column for measure in measures], table.sheet.typed)
+    cells = {measure: _values(measure, decimal, context) for measure in measures}
+    valued = np.logical_or.reduce([~np.isnan(values) for values, _ in cells.values()])
+    times = read_times(table, valued, context)
+    issued = read_issue_times(table, times, context)
+    too_long = times.too_long
+    for column in table.having("duration"):
+        too_long = too_long | column.cells.map(lambda text: bool(_OVER_AN_HOUR.search(text)))
+    keys = _key_columns(table, vocabulary)
+    default = context.fact("station") or title_of(table, vocabulary, context)[0]
+
+    found, others, slow = [], [], np.sum(too_long & valued)
+    for rows in _groups(keys, ~np.isnan(times.seconds) & ~too_long):
+        station, label, instrument = (_joined(columns, rows[0]) for columns in keys)
+        name = vocabulary.meaning(label)
+        moments, step = _moments(times.of(rows), times.ending)
+        position = _position(table, rows[0])
+        for measure, (column, suffix) in cells.items():
+            variable = measure.variable or ("" if name.rest else name.variable)
+            values = column[rows]
+            if variable not in FACTORS or (name.role != "value" and not measure.variable):
+                others.append(label)
+            elif step >= DAY or _OVER_AN_HOUR.search(measure.labels.get("duration", "")):
+                slow += np.sum(~np.isnan(values))
+            elif keys[0] and not station:
+                context.warn("Left out {n} values without a station.", np.sum(~np.isnan(values)))
+            else:
+                said = suffix or measure.unit or ("" if measure.variable else name.unit)
+                where = _station(station or measure.station, context)
+                for unit, part in _by_unit(measure, variable, said, rows, values, context):
+                    series = Series(
+                        context,
+                        where or default,
+                        bool(where or context.fact("station")),
+                        variable,
+                        instrument and f"{instrument} {label}",
+                        unit,
+                        values[part],
+                        moments[part],
+                        min(step, HOUR),
+                        times.zone,
+                        times.ending,
+                        position or place_of(*map(measure.labels.get, ("latitude", "longitude"))),
+                        None if issued is None else issued[rows][part],
+                    )
+                    found.append(series)
+
+    others = list(dict.fromkeys(filter(None, others)))
+    if not found:
+        raise UnusableError(
+            "It holds means over more than an hour; hourly values are needed."
+            if slow
+            else f"It holds no known variable, only {excerpt(others)}. data.columns can name one."
+            if others
+            else "It holds no valid value."
+        )
+    context.warn("Left out {n} means over more than an hour.", slow)
+    context.note(f"Ignored the variables {excerpt(others)}.", len(others))
+    _note_ignored(table, measures, times.columns, context)
+    return found
+
+
+def read_places(table: Table) -> dict[str, Place]:
+    """The coordinates in a table of stations, under each name that it gives them."""
+    places = {row: _position(table, row) for row in range(len(table.lines))}
+    return {
+        column.cells[row]: place
+        for column in table.having("station")
+        for row, place in places.items()
+        if place
+    }
+
+
+def place_of(latitude: str | None, longitude: str | None) -> Place | None:
+    try:
+        north, east = (float(str(text).replace(",", ".")) for text in (latitude, longitude))
+    except ValueError:
+        return None
+    real = abs(north) <= 90 and abs(east) <= 180 and (north, east) != (0, 0)  # 0, 0 is "unknown"
+    return (north, east) if real else None
+
+
+def _position(table: Table, row: int) -> Place | None:
+    north, east = table.having("latitude"), table.having("longitude")
+    return place_of(north[0].cells[row], east[0].cells[row]) if north and east else None
+
+
+def _values(measure: Measure, decimal: Decimal, context: Context) -> tuple[Array, str]:
+    """A column's valid numbers, and the unit that its cells carry."""
+    numbers = read_numbers(measure.column, decimal, context)
+    if numbers.unread:
+        count = measure.column.cells.map(set(numbers.unread).__contains__).sum()
+        where = measure.variable or measure.column.name.text
+        example = excerpt(numbers.unread[:1])
+        context.warn(f"Masked {{n}} cells of {where} that are no numbers, like '{example}'.", count)
+    for column in measure.flags:
+        valued = ~np.isnan(numbers.values)
+        invalid = flagged(column, valued, context) & valued
+        context.note(f"Masked {{n}} values ruled out by column {column.name.text}.", invalid.sum())
+        numbers.values[invalid] = np.nan
+    return numbers.values, numbers.unit
+
+
+def _key_columns(table: Table, vocabulary: Vocabulary) -> list[list[Column]]:
+    """What names each row's station, variable and instrument: all stated columns, or the best."""
+
+    def best(role: str) -> list[Column]:
+        columns = [column for column in table.having(role) if column.cells.sample()]
+        layers = [column.name.rank[0] for column in columns]
+        stated = layers and layers[0] < vocabulary.usual and role == "station"
+        return columns[: layers.count(layers[0]) if stated else 1]
+
+    return [best("station"), best("variable"), best("instrument")]
+
+
+def _joined(columns: list[Column], row: int) -> str:
+    return "-".join(column.cells[row] for column in columns)
+
+
+def _groups(keys: list[list[Column]], usable: Array) -> list[Array]:
+    """The usable rows, parted by their keys, each part in the file's order."""
+    rows = np.flatnonzero(usable)
+    codes = [column.cells.codes[rows] for columns in keys for column in columns]
+    codes = [code.astype(np.min_scalar_type(code.max(initial=0))) for code in codes]  # sorts faster
+    if not codes or not len(rows):
+        return [rows] if len(rows) else []
+    order = np.lexsort(codes)
+    changes = np.logical_or.reduce([np.diff(code[order]) != 0 for code in codes])
+    return np.split(rows[order], np.flatnonzero(changes) + 1)
+
+
+def _moments(seconds: Array, ending: bool) -> tuple[Array, float]:
+    """A moment inside the hour that each value belongs to, and the usual step between values."""
+    steps = np.diff(np.sort(seconds))
+    steps = steps[steps > 0]
+    step = float(np.median(steps)) if len(steps) else HOUR
+    if step >= DAY and (len(steps) < 2 or (steps % HOUR).any() or (steps < DAY - HOUR).any()):
+        step = HOUR  # sparse, not daily
+    if step < 0.75 * HOUR:
+        return (seconds - ending).astype(np.int64), step
+    return (seconds + (HOUR // 2 - 1) - HOUR * ending).astype(np.int64), max(step, HOUR)
+
+
+def _station(label: str, context: Context) -> str:
+    pattern = context.layout.station_pattern
+    if pattern and (found := pattern.search(label)):
+        return found[1]
+    if label.startswith("'") and label[1:].startswith(FORMULA_STARTS):
+        label = label[1:]  # as `aqlib.tables` protects it from spreadsheets
+    return " ".join(unicodedata.normalize("NFC", label).split())
+
+
+def _by_unit(
+    measure: Measure, variable: str, said: str, rows: Array, values: Array, context: Context
+) -> Iterator[tuple[str | None, Array]]:
+    """Each unit in which the series has values, and which those are."""
+    valued = ~np.isnan(values)
+    parts = {said: valued} if valued.any() else {}
+    for column in measure.units[:1] or measure.flags[:1]:
+        codes = column.cells.codes[rows]
+        texts = {code: column.cells.texts[code] for code in np.unique(codes[valued])}
+        if not measure.units:
+            texts = {code: split_flag(text)[1] for code, text in texts.items()}
+            texts = {code: text if unit_named(text) else "" for code, text in texts.items()}
+        if len(written := set(texts.values()) - {""}) == 1:
+            parts = {written.pop(): valued}
+        elif written:
+            parts = {
+                text or said: valued & np.isin(codes, [c for c in texts if texts[c] == text])
+                for text in sorted(set(texts.values()))
+            }
+    for text, part in parts.items():
+        named = unit_named(text.strip("()[]"))
+        unit = context.unit(variable, named if named in FACTORS[variable] else None)
+        if unit is None and text.strip("-"):
+            raise InputError(
+                f"{variable} is in '{excerpt([text])}', which is not among "
+                f"{', '.join(FACTORS[variable])}. If it means one, set data.units.{variable}=."
+            )
+        yield unit, part
+
+
+def _note_ignored(
+    table: Table, measures: list[Measure], times: list[Column], context: Context
+) -> None:
+    used = {*times, *(measure.column for measure in measures)}
+    ignored = [
+        column.name.text
+        for column in table.having("", "value", "other", "ignore")
+        if column not in used and column.name.text
+    ]
+    context.note(f"Ignored the columns {excerpt(ignored, 12)}.", len(ignored))

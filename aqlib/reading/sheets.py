@@ -1,0 +1,208 @@
+"""From a file's bytes to sheets of text cells, whatever its format.
+
+A column is held as its distinct texts and an index into them, so each text is interpreted once.
+"""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from itertools import islice, zip_longest
+from typing import Any, Self
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+from python_calamine import CalamineError, CalamineWorkbook
+
+from aqlib.errors import InputError
+from aqlib.reading.files import MAX_FILE_BYTES, PARQUET, WORKBOOKS, File, check_size
+from aqlib.schema import Array
+
+TOP_ROWS = 120
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+class UnusableError(InputError):
+    """A table without hourly measurements, which a folder may hold beside the others."""
+
+
+class Cells:
+    """One column: its distinct `labels`, and for each row the place of its label."""
+
+    def __init__(self, column: pa.Array | pa.ChunkedArray) -> None:
+        self._column = column
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> Self:
+        return cls(pa.array(texts, pa.string()))
+
+    @cached_property
+    def _encoded(self) -> pa.DictionaryArray:
+        return pa.chunked_array(self._column.dictionary_encode()).combine_chunks()
+
+    @cached_property
+    def labels(self) -> pa.StringArray:
+        """The last is the empty text, which stands for null too."""
+        texts = pa.compute.utf8_trim_whitespace(self._encoded.dictionary.cast(pa.string()))
+        return pa.concat_arrays([texts, pa.array([""])])
+
+    @cached_property
+    def codes(self) -> Array:
+        indices = self._encoded.indices.cast(pa.int64())
+        return indices.fill_null(len(self.labels) - 1).to_numpy()
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return self.labels.to_pylist()
+
+    def __getitem__(self, row: int) -> str:
+        return self.labels[self.codes[row]].as_py()
+
+    def map(self, meaning: Callable[[str], Any]) -> Array:
+        """`meaning` of each row's text."""
+        return np.array([meaning(text) for text in self.texts])[self.codes]
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.labels.take(self.codes[rows]))
+
+    def sample(self) -> list[str]:
+        """Some of the texts that are not empty."""
+        return [text for text in self.labels[:40].to_pylist() if text]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    top: list[list[str]]
+    """The first rows, among which is the header."""
+    body: Callable[[int], list[Cells]]
+    """The columns, from a given row down."""
+    typed: bool = False
+    """Whether numbers were stored as numbers, so that a point can only be a decimal point."""
+    zone: str | None = None
+    encoding: str = "utf_8"
+
+
+def read_sheets(file: File, encoding: str | None) -> Iterator[Sheet]:
+    data = file.content()
+    try:
+        if file.ending in PARQUET:
+            yield _parquet(data)
+        elif file.ending in WORKBOOKS:
+            yield from _workbook(data)
+        elif file.ending == ".json":
+            raise InputError("JSON is not read. Give CSV, xlsx or Parquet.")
+        else:
+            yield _text(data, encoding)
+    except (pa.ArrowException, CalamineError, csv.Error, OSError) as error:
+        cause = str(error).partition("\n")[0][:100]
+        raise InputError(f"It is damaged, or not a {file.ending} file ({cause}).") from None
+
+
+def _parquet(data: bytes) -> Sheet:
+    file = pq.ParquetFile(pa.BufferReader(data))
+    cells = file.metadata.num_rows * file.metadata.num_columns
+    check_size("Unpacked, it", 4 * cells, MAX_FILE_BYTES)
+    table = file.read().flatten()
+    table = table.select([n for n, f in enumerate(table.schema) if not pa.types.is_nested(f.type)])
+    columns = [Cells(column) for column in table.columns]
+    zones = [field.type.tz for field in table.schema if getattr(field.type, "tz", None)]
+    rows = [[column[row] for column in columns] for row in range(min(len(table), 3))]
+    return Sheet("", [table.column_names, *rows], lambda _: columns, True, next(iter(zones), None))
+
+
+def _workbook(data: bytes) -> Iterator[Sheet]:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        check_size("Unpacked, it", sum(part.file_size for part in parts), MAX_FILE_BYTES)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    for title in book.sheet_names:
+        cells = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        rows = [list(map(_cell_text, row)) for row in cells]
+        yield Sheet(
+            title if len(book.sheet_names) > 1 else "",
+            rows[:TOP_ROWS],
+            lambda start, rows=rows: _transposed(rows[start:]),  # type: ignore[misc]
+            typed=True,
+        )
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, timedelta):  # how a spreadsheet keeps 24:00
+        return "{}:{:02}".format(*divmod(round(cell.total_seconds() / 60), 60))
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+
+
+def _text(data: bytes, encoding: str | None) -> Sheet:
+    allowed = [encoding] if encoding else ENCODINGS
+    decoded = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=9).best()
+    if decoded is None:
+        raise UnusableError(
+            f"It is not text in {encoding or 'UTF-8 or a Western encoding'}. "
+            "Name its encoding, as in data.encoding=cp1250."
+        )
+    lines = io.StringIO(str(decoded)[: 2**20], newline=None)
+    first = list(islice(lines, TOP_ROWS))
+    separator = _separator(first)
+
+    def parse(lines: Iterable[str]) -> Any:
+        lines = map(str.strip, lines) if separator == " " else lines
+        return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+    reader = parse(first)
+    top, ends = [], [0]
+    for row in reader:
+        top.append([cell.strip() for cell in row])
+        ends.append(reader.line_num)
+
+    def body(start: int) -> list[Cells]:
+        if separator != " " and not any(f'{separator} "' in line for line in first):
+            try:
+                return _rectangle(decoded.output(), separator, ends[start], len(top[start]))
+            except pa.ArrowInvalid:
+                pass  # rows of several lengths
+        rows = parse(io.StringIO(str(decoded), newline=None))
+        return _transposed(list(islice(rows, start, None)))
+
+    return Sheet("", top, body, encoding=decoded.encoding)
+
+
+def _separator(lines: list[str]) -> str:
+    """The one that splits most lines into the same number of cells."""
+    bare = [re.sub(r'"[^"]*"', "", line) for line in lines if line.strip()]
+
+    def agreement(separator: str) -> int:
+        counts = Counter(line.count(separator) for line in bare if separator in line)
+        return max(counts.values(), default=0)
+
+    best = max("\t;|,", key=agreement)
+    return best if 4 * sum(best in line for line in bare) > len(bare) else " "
+
+
+def _rectangle(data: bytes, separator: str, skip: int, width: int) -> list[Cells]:
+    names = [str(place) for place in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(data),
+        pyarrow.csv.ReadOptions(
+            column_names=names, skip_rows=skip, use_threads=False, block_size=2**24
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+        ),
+    )
+    return [Cells(column) for column in table.columns]
+
+
+def _transposed(rows: Sequence[Sequence[str]]) -> list[Cells]:
+    return [Cells.of(column) for column in zip_longest(*rows, fillvalue="")]

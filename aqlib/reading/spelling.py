@@ -1,0 +1,25 @@
+"""Comparing names however they were typed."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_TAG = re.compile(r"</?[a-z]+>", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    """Without markup, odd spaces or typographic forms: PM<sub>10</sub> and PM₁₀ become PM10."""
+    return " ".join(unicodedata.normalize("NFKC", _TAG.sub("", text)).replace("−", "-").split())
+
+
+@lru_cache(maxsize=2**16)
+def key(text: str) -> str:
+    """Lower-case letters and digits alone, without accents."""
+    text = re.sub(r"(pm.?\d+)[._,]0(?!\d)", r"\1", tidy(text).casefold())  # PM1.0 is not PM10
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))
+
+
+def excerpt(texts: list[str], most: int = 6) -> str:
+    """A list short enough for a one-line message."""
+    shown = ", ".join(tidy(text)[:40] for text in texts[:most])
+    return shown + (f" and {len(texts) - most} more" if len(texts) > most else "")

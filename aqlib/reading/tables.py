@@ -1,0 +1,156 @@
+"""Finding the tables in a sheet: their headers, the rows above them and their columns."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from aqlib.errors import InputError
+from aqlib.reading.context import Context
+from aqlib.reading.names import TIME_ROLES, Name, Vocabulary
+from aqlib.reading.sheets import Cells, Sheet, UnusableError
+from aqlib.reading.stamps import is_date
+from aqlib.schema import Array
+
+_NUMERIC = re.compile(r"[-+]?[\d.,]+")
+_HOUR_HEADER = re.compile(r"(?i)(?:h|hr|hour)?[ _]?(\d\d?)(?:h|:00|:00:00)?")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    place: int
+    name: Name
+    cells: Cells
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    sheet: Sheet
+    above: list[list[str]]
+    """The rows before the data, apart from the header."""
+    columns: list[Column]
+    lines: Array
+    """Each row's number in the file, for messages."""
+
+    def having(self, *roles: str) -> list[Column]:
+        """The columns in these roles, best name first."""
+        found = [column for column in self.columns if column.name.role in roles]
+        return sorted(found, key=lambda column: column.name.rank)
+
+    def take(self, rows: Array) -> "Table":
+        columns = [replace(column, cells=column.cells.take(rows)) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[rows])
+
+
+def find_tables(sheet: Sheet, vocabulary: Vocabulary, context: Context) -> Iterator[Table]:
+    """A sheet holds one table, or several under each other, each with its header."""
+    top, header = sheet.top, list(context.fact("header") or ())
+    at = -1 if header else _header_row(top, vocabulary)
+    start = next((n for n in range(at + 1, len(top)) if _is_data(top[n])), None)
+    if start is None:
+        raise UnusableError("It has no rows of data.")
+    if at < 0 and not header:
+        if len(top[start]) != 25:
+            raise UnusableError("It has no header. Name its columns: data.header=[time,PM10].")
+        header = ["date", *map(str, range(24))]
+    cells = sheet.body(start)
+    lines = np.arange(len(cells[0].codes)) + start + 1
+    header = header or top[at]
+    if len(header) == len(top[start]) - 1 and top[start][0] == "1":  # R's row names
+        header = ["row", *header]
+    above = [row for n, row in enumerate(top[:start]) if n != at and any(row)]
+    for table in _split(
+        _named(Table(sheet, above, [], lines), header, cells, vocabulary), vocabulary
+    ):
+        yield _by_hour(table)
+
+
+def _is_data(row: list[str]) -> bool:
+    first = next(filter(None, row), "")
+    numbers = sum(bool(_NUMERIC.fullmatch(cell)) for cell in row)
+    dated = any(map(is_date, row))
+    return (
+        dated
+        or (
+            numbers > 1
+            and any(re.fullmatch(r"\d{4,}(\.\d+)?", c) for c in row)
+            and not re.match("(?i)(lat|lon|nr|kod|station|site)", first)
+        )
+        or (numbers > 1 and bool(_NUMERIC.fullmatch(first)))
+    )
+
+
+def _header_row(top: list[list[str]], vocabulary: Vocabulary) -> int:
+    """The row that best names a time and other things, else the last before the data; or -1."""
+
+    def score(row: list[str]) -> tuple[bool, int, int]:
+        roles = [vocabulary.meaning(cell).role for cell in row if not _NUMERIC.fullmatch(cell)]
+        filled = sum(map(bool, row))
+        return filled > 1 and not set(TIME_ROLES).isdisjoint(roles), filled, sum(map(bool, roles))
+
+    last = max((n for n, row in enumerate(top) if _is_data(row)), default=len(top))
+    wordy = [n for n, row in enumerate(top[:last]) if any(row) and not any(map(is_date, row))]
+    timed = [n for n in wordy if not _NUMERIC.fullmatch(top[n][0]) and score(top[n])[0]]
+    if timed:
+        return max(timed, key=lambda n: score(top[n])[1:])
+    widest = max((len(list(filter(None, row))) for row in top if _is_data(row)), default=0)
+    first = next((n for n, row in enumerate(top) if _is_data(row) and len(row) >= widest), last)
+    return max((n for n in wordy if n < first), key=lambda n: (score(top[n])[:0:-1], n), default=-1)
+
+
+def _named(table: Table, header: list[str], cells: list[Cells], vocabulary: Vocabulary) -> Table:
+    for extra in cells[len(header) :]:
+        if len(rows := np.flatnonzero(extra.map(bool))):
+            raise InputError(
+                f"Line {table.lines[rows[0]]} has more cells than the header. "
+                "Look for a stray separator, or a decimal comma without quotes."
+            )
+    pairs = enumerate(zip(header, cells, strict=False))
+    return replace(table, columns=[Column(n, vocabulary.meaning(h), c) for n, (h, c) in pairs])
+
+
+def _split(table: Table, vocabulary: Vocabulary) -> Iterator[Table]:
+    """Part the table wherever its header's name for the time comes again."""
+    when = next(iter(table.having(*TIME_ROLES)), None)
+    again = [
+        np.flatnonzero(column.cells.codes == place)
+        for column in table.columns
+        if when and (place := column.cells.labels.index(when.name.text).as_py()) >= 0
+    ]
+    if not again or when is None:
+        yield table
+        return
+
+    def row(number: int) -> list[str]:
+        return [column.cells[number] for column in table.columns]
+
+    above = table.above
+    for start, stop in pairwise([-1, *np.unique(np.concatenate(again)), len(table.lines)]):
+        end = stop
+        while end > start + 1 and not _is_data(row(end - 1)):
+            end -= 1
+        part = replace(table.take(np.arange(start + 1, end)), above=above)
+        cells = [column.cells for column in part.columns]
+        if len(part.lines):
+            yield part if start < 0 else _named(part, row(start), cells, vocabulary)
+        above = [*table.above, *filter(any, map(row, range(end, stop)))]
+
+
+def _by_hour(table: Table) -> Table:
+    """Turn a row a day, with a column for each of its hours, into a row an hour."""
+    found = [(_HOUR_HEADER.fullmatch(column.name.text), column) for column in table.columns]
+    hours = {int(hour[1]): column for hour, column in found if hour}
+    if len(hours) != 24 or max(hours) > 24 or table.having("hour"):
+        return table
+    days = np.arange(len(table.lines))
+    others = [column for hour, column in found if not hour]
+    table = replace(table, columns=others).take(np.tile(days, 24))
+    clock = Cells.of([str(hour) for hour in range(24)]).take(np.arange(24).repeat(len(days)))
+    values = Cells.of(np.concatenate([column.cells.map(str) for column in hours.values()]))
+    added = [
+        Column(len(found), Name("hour beginning", "hour"), clock),
+        Column(len(found) + 1, Name("value", "value"), values),
+    ]
+    return replace(table, columns=[*table.columns, *added])

@@ -1,0 +1,247 @@
+"""When each row was measured: from a table's time columns, its zone and its hour convention."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, timedelta, timezone, tzinfo
+
+import numpy as np
+import pandas as pd
+
+from aqlib.errors import InputError
+from aqlib.reading.context import Account, Context
+from aqlib.reading.sheets import UnusableError
+from aqlib.reading.source import zone_named
+from aqlib.reading.spelling import excerpt, key
+from aqlib.reading.stamps import (
+    DAY,
+    HOUR,
+    Stamps,
+    civil_days,
+    is_clock,
+    is_count,
+    is_date,
+    read_clocks,
+    read_stamps,
+)
+from aqlib.reading.tables import Column, Table
+from aqlib.schema import Array
+
+YEARS = (1950, 2100)
+_BEGINS = re.compile("start|begin|from")
+_ENDS = re.compile("(?<!cal)end|^to|to$")
+_UTC = re.compile(r"(?i)(utc|gmt)( ?[+-]\d\d?(:?\d\d)?)?")
+
+
+@dataclass(frozen=True)
+class Times:
+    """For each row, seconds since 1970: in UTC if `zone` is known. NaN where there is no time."""
+
+    seconds: Array
+    second_pass: Array
+    """The same, but an hour later in the hour that a clock change repeats."""
+    zone: tzinfo | None
+    """The clock that the table keeps, or the local one if it names that beside UTC."""
+    ending: bool
+    too_long: Array
+    """Whether the row's period ends more than an hour after it begins."""
+    columns: list[Column]
+
+    def of(self, rows: Array | slice) -> Array:
+        """The times of one series. Its order tells the two passes of a repeated hour apart."""
+        seconds, later = self.seconds[rows], self.second_pass[rows]
+        if len(twice := np.flatnonzero(later > seconds)):
+            twice = twice[:: 1 if seconds[0] <= seconds[-1] else -1]
+            again = twice[pd.Index(seconds[twice]).duplicated()]
+            seconds = seconds.copy()
+            seconds[again] = later[again]
+        return seconds
+
+
+def date_columns(table: Table) -> list[Column]:
+    """Those that are named as times and hold dates; failing that, the first that holds dates."""
+    named = table.having("time", "day", "hour")
+    dated = [column for column in named if _holds(column, is_date) or _holds(column, is_count)]
+    if dated or table.having("year"):
+        return dated
+    unnamed = [c for c in table.columns if c.name.role not in ("issued", "ignore") or not c.place]
+    return [column for column in unnamed if _holds(column, is_date)][:1]
+
+
+def read_times(table: Table, valued: Array, context: Context) -> Times:
+    """Each row's time. Rows that are `valued` hold a measurement, so their times must be sound."""
+    dates = [(column, read_stamps(column.cells, context)) for column in date_columns(table)]
+    if not any(np.nansum(stamps.clock) for _, stamps in dates):
+        dates += _from_parts(table, context)
+    if not dates:
+        raise InputError(
+            f"No column holds dates, among {excerpt([c.name.text for c in table.columns])}. "
+            "Write them like 2024-03-31 13:00, or name the column with data.columns.time=."
+        )
+    ways = [_with_clock(table, column, stamps, context) for column, stamps in dates]
+    ways.sort(key=lambda way: (not np.nansum(way[1].clock), _ends(way[0]), not _utc(way[0])))
+    (columns, stamps), others = ways[0], ways[1:]
+    wall = stamps.wall
+    _check(table, columns, wall, valued, context)
+    if not np.nansum(stamps.clock) and len(np.unique(wall[valued])) > 1:
+        raise UnusableError("It holds daily values (dates without hours); hourly ones are needed.")
+
+    ends = [other.wall for way, other in others if _ends(way) and _utc(way) == _utc(columns)]
+    local = [other.wall for way, other in others if not _ends(way) and not _utc(way)]
+    declared = _declared_zone(table, context)
+    if np.isnan(stamps.offset).all():
+        name = context.fact("zone", _utc(columns) or declared)
+        zone = zone_named(name) if name else None
+        seconds, second_pass = _localised(table, wall, zone, valued)
+        context.warn("Found no time zone, so times stay as written; data.zone gives one.", not zone)
+    else:
+        if len(bare := np.flatnonzero(valued & ~np.isnan(wall) & np.isnan(stamps.offset))):
+            raise InputError(f"Line {table.lines[bare[0]]} lacks the UTC offset that others have.")
+        seconds = second_pass = wall - stamps.offset
+        zone = _standard_time(stamps.offset)
+    if zone and (name := context.own.zone or declared):
+        zone = zone_named(name)
+    elif local and zone == UTC:
+        zone = _standard_time(local[0] - seconds)
+    too_long = np.zeros(len(wall), bool)
+    if ends and not _ends(columns):
+        too_long = ends[0] - wall > 2 * HOUR  # an hour can look like two when clocks change
+    return Times(seconds, second_pass, zone, _ending(columns, stamps, context), too_long, columns)
+
+
+def refuse_daily(table: Table, context: Context) -> None:
+    """Say so if a table has dates and no times: naming its columns would then be no help."""
+    try:
+        read_times(table, np.ones(len(table.lines), bool), replace(context, account=Account()))
+    except InputError as error:
+        if isinstance(error, UnusableError):
+            raise
+
+
+def read_issue_times(table: Table, times: Times, context: Context) -> Array | None:
+    """When each row's forecast was issued, on the same footing as `times`."""
+    for column in table.having("issued"):
+        stamps = read_stamps(column.cells, context)
+        if not np.isnan(stamps.offset).all():
+            return stamps.wall - stamps.offset
+        name = context.fact("zone", _utc([column]) or _utc(times.columns))
+        zone = zone_named(name) if name else times.zone
+        return _localised(table, stamps.wall, zone, np.zeros(len(table.lines), bool))[1]
+    return None
+
+
+def _holds(column: Column, kind: object) -> bool:
+    sample = column.cells.sample()
+    return 2 * sum(map(kind, sample)) >= len(sample) > 0  # type: ignore[call-overload]
+
+
+def _ends(columns: list[Column]) -> bool:
+    return any(_ENDS.search(key(column.name.text)) for column in columns)
+
+
+def _utc(columns: list[Column]) -> str | None:
+    found = _UTC.search(" ".join(column.name.text for column in columns))
+    return found[0] if found else None
+
+
+def _whole(column: Column) -> Array:
+    return column.cells.map(lambda t: float(t) if re.fullmatch(r"\d+(\.0*)?", t) else np.nan)
+
+
+def _from_parts(table: Table, context: Context) -> list[tuple[Column, Stamps]]:
+    parts = [table.having(role) for role in ("year", "month", "day")]
+    if not all(parts):
+        return []
+    year, month, day = (_whole(columns[0]) for columns in parts)
+    days = civil_days(np.where(year < 100, (year + 50) % 100 + 1950, year), month, day)
+    return [(parts[0][0], Stamps(days, np.zeros(len(days)), np.full(len(days), np.nan)))]
+
+
+def _with_clock(
+    table: Table, date: Column, stamps: Stamps, context: Context
+) -> tuple[list[Column], Stamps]:
+    """A column of bare dates, joined by the column of times that goes with it."""
+    clocks = [c for c in table.having("time", "hour") if c is not date and _holds(c, is_clock)]
+    clocks = clocks or [
+        column
+        for column in table.columns[date.place + 1 : date.place + 2]
+        if _holds(column, lambda text: ":" in text and is_clock(text))
+    ]
+    if np.nansum(stamps.clock) or not clocks:
+        return [date], stamps
+    best = min(clocks, key=lambda c: (_ends([c]) != _ends([date]), _utc([c]) != _utc([date])))
+    clock, offset = read_clocks(best.cells)
+    if not np.nansum(clock % HOUR):
+        clock = clock + sum(60 * _whole(column) for column in table.having("minute")[:1])
+    return [date, best], replace(stamps, clock=clock, offset=np.fmax(offset, stamps.offset))
+
+
+def _check(
+    table: Table, columns: list[Column], wall: Array, valued: Array, context: Context
+) -> None:
+    def cite(row: int) -> str:
+        parts = table.having("month", "day") if columns[0].name.role == "year" else []
+        written = " ".join(column.cells[row] for column in (columns[0], *parts, *columns[1:]))
+        return f"Line {table.lines[row]} has the time '{excerpt([written])}'"
+
+    undated = np.flatnonzero(np.isnan(wall) & valued)
+    for row in undated:
+        numeric = any(re.match(r"\W*\d", column.cells[row]) for column in columns)
+        if numeric or len(undated) > max(10, len(wall) // 20):
+            raise InputError(f"{cite(row)}, which cannot be read. Write it like 2024-03-31 13:00.")
+    if len(undated):
+        first = table.lines[undated[0]]
+        context.warn(
+            f"Left out {{n}} rows with numbers but no time, from line {first}.", len(undated)
+        )
+    low, high = civil_days(np.array(YEARS), np.ones(2), np.ones(2))
+    if len(far := np.flatnonzero(valued & ((wall < low) | (wall >= high)))):
+        raise InputError(f"{cite(far[0])}, outside the years {YEARS[0]} to {YEARS[1] - 1}.")
+    wall[(wall < low) | (wall >= high)] = np.nan
+
+
+def _declared_zone(table: Table, context: Context) -> str | None:
+    """The zone in a column of its own, above the header, or in the file's own schema."""
+    names = {text for column in table.having("zone")[:1] for text in column.cells.sample()}
+    pattern = context.layout.zone_pattern
+    if pattern and (found := pattern.search("\n".join(map(",".join, table.above)))):
+        names = {found[1]}
+    try:
+        return str(zone_named(names.pop())) if len(names) == 1 else table.sheet.zone
+    except ValueError:
+        return None
+
+
+def _standard_time(offsets: Array) -> tzinfo:
+    """The winter offset of one place's times; UTC if they come from several zones."""
+    low, high = np.fmin.reduce(offsets), np.fmax.reduce(offsets)
+    one_place = high - low <= HOUR and abs(low) <= 14 * HOUR and low % 900 == 0
+    return timezone(timedelta(seconds=low)) if one_place else UTC
+
+
+def _localised(
+    table: Table, wall: Array, zone: tzinfo | None, valued: Array
+) -> tuple[Array, Array]:
+    if zone is None or isinstance(zone, timezone):
+        seconds = wall - (zone.utcoffset(None).total_seconds() if zone else 0)
+        return seconds, seconds
+    naive = pd.DatetimeIndex(wall.astype("M8[s]"))
+    passes = [naive.tz_localize(zone, np.full(len(wall), dst), "NaT") for dst in (True, False)]
+    one, other = (np.where(times.isna(), np.nan, times.asi8) for times in passes)
+    if len(skipped := np.flatnonzero(valued & np.isnan(one) & ~np.isnan(wall))):
+        raise InputError(
+            f"Line {table.lines[skipped[0]]} has the time {naive[skipped[0]]}, which clocks in "
+            f"{zone} skipped. If the file keeps one offset all year, give that as its zone, "
+            "as in data.zone=UTC+1."
+        )
+    return np.minimum(one, other), np.maximum(one, other)
+
+
+def _ending(columns: list[Column], stamps: Stamps, context: Context) -> bool:
+    said = None
+    if any(_BEGINS.search(key(column.name.text)) for column in columns):
+        said = "beginning"
+    elif _ends(columns) or ((stamps.clock == DAY).any() and not (stamps.clock == 0).any()):
+        said = "ending"
+    hours = context.fact("hours", said)
+    context.warn("Assumed that a time begins its period; if not, set data.hours=ending.", not hours)
+    return hours == "ending"
