@@ -1,11 +1,13 @@
 """A sweep: a name for a set of cells in a workspace."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
+from filelock import FileLock, Timeout
 
 from aqlib.errors import InputError
 from aqlib.files import replacing
@@ -29,36 +31,44 @@ class Sweep:
             raise InputError(f"No sweep {name or ''!r} in {self.workspace.root}; {there}.")
         self.name = name or names[-1]
         self.folder = self.workspace.root / "sweeps" / self.name
+        self.report = self.folder / "report.html"
+        """Written at the end of every run."""
         manifest = json.loads((self.folder / "sweep.json").read_bytes())
         self.settings: dict[str, Any] = manifest["settings"]
         """As last started, in the shape of `aqlib.settings.Settings`."""
         self.identity: dict[str, Any] = manifest["identity"]
         self.simulated: bool = manifest["simulated"]
+        self.title = f"{self.name} (simulated)" if self.simulated else self.name
         self.data: str = self.identity["data"]
         """The key of the panel as it was read."""
 
     @classmethod
-    def register(cls, plan: "Plan", workspace: Workspace) -> Self:
-        """Store a plan under its name, which may gain cells but never changes its meaning."""
+    def check(cls, plan: "Plan", workspace: Workspace) -> pd.DataFrame:
+        """A name may gain cells but never changes its meaning. Gives its index with the plan."""
         name, index = plan.settings.name, _index(plan.cells)
-        identity = {"data": plan.data, "algorithm": plan.cells[0].algorithm}
-        identity |= plan.settings.identity()
-        if name in sweep_names(workspace):
-            old = cls(name, workspace)
-            index = pd.concat([pd.read_parquet(old.folder / "cells.parquet"), index])
-            index = index.drop_duplicates("key", ignore_index=True)
-            changed = _differences(old.identity, identity)
-            if changed or index.duplicated(AXES).any():
-                raise InputError(
-                    f"The sweep {name!r} was made with different {', '.join(changed[:3]) or 'grid'}"
-                    "; its results are untouched. Give this one another name=."
-                )
+        if name not in sweep_names(workspace):
+            return index
+        old = cls(name, workspace)
+        index = pd.concat([pd.read_parquet(old.folder / "cells.parquet"), index])
+        index = index.drop_duplicates("key", ignore_index=True)
+        changed = _differences(old.identity, _identity(plan))
+        if changed or index.duplicated(AXES).any():
+            raise InputError(
+                f"The sweep {name!r} was made with different {', '.join(changed[:3]) or 'grid'}"
+                "; its results are untouched. Give this one another name=."
+            )
+        return index
+
+    @classmethod
+    def register(cls, plan: "Plan", workspace: Workspace) -> Self:
+        """Store a plan under its name."""
+        name, index = plan.settings.name, cls.check(plan, workspace)
         folder = workspace.root / "sweeps" / name
         with replacing(folder / "cells.parquet") as draft:
             index.to_parquet(draft, index=False, compression="zstd")
         manifest = {
             "settings": plan.settings.model_dump(mode="json"),
-            "identity": identity,
+            "identity": _identity(plan),
             "simulated": workspace.panel(plan.data).simulated,
         }
         write_json(manifest, folder / "sweep.json")
@@ -83,6 +93,21 @@ def sweep_names(workspace: Workspace) -> list[str]:
     """In the order in which they were last started."""
     manifests = workspace.root.glob("sweeps/*/sweep.json")
     return [path.parent.name for path in sorted(manifests, key=lambda path: path.stat().st_mtime)]
+
+
+@contextmanager
+def claimed(name: str, workspace: Workspace) -> Iterator[None]:
+    """Be the only process that runs a sweep. The claim ends with the process, however that ends."""
+    try:
+        claim = FileLock(workspace.root / "locks" / f"{name}.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"The sweep {name!r} is already running; see `aq status`.") from None
+    with claim:
+        yield
+
+
+def _identity(plan: "Plan") -> dict[str, Any]:
+    return {"data": plan.data, "algorithm": plan.cells[0].algorithm} | plan.settings.identity()
 
 
 def _index(cells: Iterable["Cell"]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from aqlib import __version__
 from aqlib.errors import InputError
@@ -34,7 +34,7 @@ class Workspace:
     """The folder `$AQ_HOME`, by default ./aq-workspace. It holds no absolute path."""
 
     def __init__(self, root: Path | str | None = None, *, create: bool = False) -> None:
-        self.root = Path(root or os.environ.get("AQ_HOME") or "aq-workspace").absolute()
+        self.root = _located(root)
         marker = self.root / "workspace.json"
         if not marker.exists():
             if not create:
@@ -45,6 +45,10 @@ class Workspace:
                 f"The workspace {self.root} has format {found}, and this aqlib reads up to "
                 f"{FORMAT}: upgrade aqlib."
             )
+
+    @staticmethod
+    def exists(root: Path | str | None = None) -> bool:
+        return (_located(root) / "workspace.json").exists()
 
     def panel_path(self, key: str) -> Path:
         return self.root / "panels" / f"{key}.parquet"
@@ -62,18 +66,21 @@ class Workspace:
     def save_filler(self, key: str, weights: Weights) -> None:
         """Keep what the filler behind the panel `key` learned, for exported models."""
         with replacing(self.panel_path(key).with_suffix(".safetensors")) as draft:
-            save_file(weights, draft)
+            draft.write_bytes(save(weights))
 
     def filler(self, key: str) -> Weights:
         path = self.panel_path(key).with_suffix(".safetensors")
         return load_file(path) if path.exists() else {}
 
+    def rows_path(self, key: str) -> Path:
+        return self.root / "rows" / f"{key}.parquet"
+
     def save_rows(self, rows: Rows) -> None:
-        if not (path := self.root / "rows" / f"{rows.key}.parquet").exists():
+        if not (path := self.rows_path(rows.key)).exists():
             rows.save(path)
 
     def rows(self, key: str) -> Rows:
-        return _load_rows(self.root / "rows" / f"{key}.parquet")
+        return _load_rows(self.rows_path(key))
 
     def cell_folder(self, key: str) -> Path:
         return self.root / "cells" / key
@@ -82,7 +89,7 @@ class Workspace:
         """The record goes last and lists the other files, so it vouches for all of them."""
         folder, fit = self.cell_folder(cell.key), outcome.fit
         with replacing(folder / "weights.safetensors") as draft:
-            save_file(fit.weights, draft)
+            draft.write_bytes(save(fit.weights))
         tables = {
             "leads": pa.Table.from_pylist(outcome.leads),
             "exceedances": pa.Table.from_pandas(pd.DataFrame(outcome.exceedances)),
@@ -121,12 +128,19 @@ class Workspace:
             pass
         return {"state": "pending"}
 
+    def is_done(self, key: str) -> bool:
+        return self.record(key)["state"] == "done"
+
     def weights(self, key: str) -> Weights:
         return load_file(self.cell_folder(key) / "weights.safetensors")
 
     def table(self, key: str, name: str) -> pa.Table:
         """A finished cell's `leads`, `exceedances` or `curves`."""
         return pq.ParquetFile(self.cell_folder(key) / f"{name}.parquet").read(use_threads=False)
+
+
+def _located(root: Path | str | None) -> Path:
+    return Path(root or os.environ.get("AQ_HOME") or "aq-workspace").expanduser().absolute()
 
 
 def write_json(value: object, path: Path) -> None:

@@ -1,5 +1,6 @@
 """The `aq` command."""
 
+import logging
 import sys
 
 import typer
@@ -17,8 +18,17 @@ for commands in (sweep, results, report, read, fill, forecast):
     app.add_typer(commands.app)
 
 
+class _ToTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # looked up now: a progress bar redirects it
+
+
 def main() -> None:
     """Run `aq`. Bad input ends in one line and a non-zero status, not in a traceback."""
+    log = logging.getLogger("aqlib")
+    log.setLevel(logging.INFO)
+    log.addHandler(_ToTerminal())
+    log.propagate = False
     try:
         app()
     except (InputError, OSError) as error:

@@ -16,3 +16,7 @@ NO_REPORTING = {
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
 }
 os.environ.update(NO_REPORTING)
+
+# An MLflow server that is down is tried again later, and not for minutes on the spot.
+os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
+os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")

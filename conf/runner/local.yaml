@@ -1,2 +1,2 @@
 kind: local
-time_limit: null
+time_limit: null  # seconds after which a cell is stopped and counted as failed

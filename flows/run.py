@@ -1,0 +1,92 @@
+"""`aq sweep`, `aq demo` and `aq rerun` as Python functions."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from aq_flows.prepare import Job, estimate_sweep, rerun_job, sweep_job
+from aq_tasks.servers import prefect_server
+from aqlib.progress import Progress
+from aqlib.summary import Summary
+from aqlib.workspace import Workspace
+
+__all__ = ["DEMO", "estimate_sweep", "rerun_sweep", "run_sweep"]
+
+DEMO = (
+    "name=demo",
+    "data=demo",
+    "grid.stations=[Sim-Centre]",
+    "grid.pollutants=[PM2.5,O3]",
+    "grid.scenarios=[S2,S8]",
+)
+
+Watch = Callable[[Progress], None]
+log = logging.getLogger("aqlib")
+
+
+def run_sweep(
+    overrides: Sequence[str] = (), workspace: Workspace | None = None, watch: Watch | None = None
+) -> Summary:
+    """Run or resume the sweep that the overrides describe, as they are typed after `aq sweep`.
+
+    Bad settings or data raise `InputError`. Failed cells do not raise: see `Summary.failures`.
+    """
+    with sweep_job(overrides, workspace) as job:
+        return _run(job, "sweep", overrides, watch)
+
+
+def rerun_sweep(
+    name: str | None = None,
+    overrides: Sequence[str] = (),
+    workspace: Workspace | None = None,
+    watch: Watch | None = None,
+) -> Summary:
+    """Run a sweep's failed and pending cells. The overrides may set `workers` and `runner`."""
+    with rerun_job(name, overrides, workspace) as job:
+        return _run(job, "rerun", overrides, watch)
+
+
+def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None) -> Summary:
+    if not job.cells:  # no flow, and so no server
+        from aq_flows.publish import publish
+        from aq_tasks.mirror import Mirror
+
+        return publish(job.sweep, Mirror(job.sweep))
+
+    summaries: list[Summary] = []
+    with prefect_server(job.sweep.workspace) as url, _quiet_console():
+        import httpx
+        from prefect import flow
+
+        from aq_flows.execute import execute, final_state
+
+        @flow(name=flow_name, flow_run_name=lambda: job.sweep.title)
+        def run(overrides: list[str]) -> Any:
+            summaries.append(execute(job, watch))
+            return final_state(summaries[0])
+
+        log.info("Prefect: %s", url)
+        try:
+            state = run(list(overrides), return_state=True)
+        except httpx.HTTPError as error:
+            if not summaries:
+                raise OSError(f"Prefect does not answer at {url}: {error}") from None
+            log.warning("Prefect did not record the end of the run: %s", error)
+        if not summaries:
+            state.result()  # raises what stopped the flow
+    return summaries[0]
+
+
+@contextmanager
+def _quiet_console() -> Iterator[None]:
+    """Prefect's log still goes to its UI. The terminal has the progress and the summary."""
+    consoles = [handler for handler in logging.root.handlers if handler.name == "console"]
+    levels = [handler.level for handler in consoles]
+    for handler in consoles:
+        handler.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        for handler, level in zip(consoles, levels, strict=True):
+            handler.setLevel(level)
