@@ -33,14 +33,13 @@ def in_own_units(found: list[Series]) -> list[Series]:
 def stuck_runs(panel: Panel) -> pd.DataFrame:
     """Runs of one value for a day or more. Dry days and saturated air are no faults."""
     rows = []
-    by_series = np.moveaxis(panel.values, 0, -1)
-    same = np.moveaxis(panel.values[1:] == panel.values[:-1], 0, -1)
-    for station, variable in np.ndindex(by_series.shape[:2]):
+    same = np.moveaxis(panel.values[1:] == panel.values[:-1], 0, -1).copy()
+    for station, variable in np.ndindex(same.shape[:2]):
         edges = np.flatnonzero(np.diff(same[station, variable], prepend=False, append=False))
         starts, hours = edges[::2], edges[1::2] - edges[::2] + 1
-        name = panel.variables[variable]
-        for start, length in zip(*np.stack([starts, hours])[:, hours >= STUCK_HOURS], strict=True):
-            value = by_series[station, variable, start]
+        name, long = panel.variables[variable], hours >= STUCK_HOURS
+        for start, length in zip(starts[long], hours[long], strict=True):
+            value = panel.values[start, station, variable]
             if (name, value) not in (("rain", 0), ("humidity", 100)):
                 rows.append((panel.stations[station], name, start, length, value))
     runs = pd.DataFrame(rows, columns=["station", "variable", "start", "hours", "value"])

@@ -11,7 +11,7 @@ from aqlib.reading.names import FLAGS, Vocabulary
 from aqlib.reading.sheets import UnusableError
 from aqlib.reading.spelling import excerpt, key
 from aqlib.reading.tables import Column, Table
-from aqlib.reading.times import date_columns, refuse_daily
+from aqlib.reading.times import refuse_daily
 from aqlib.reading.units import unit_named
 from aqlib.variables import POLLUTANTS
 
@@ -33,11 +33,10 @@ class Measure:
 
 
 def find_measures(table: Table, vocabulary: Vocabulary, context: Context) -> list[Measure]:
-    dates = date_columns(table)
     candidates = [
         _described(column, table, vocabulary)
         for column in table.columns
-        if column.name.role in ("value", "") and column not in dates
+        if column.name.role in ("value", "")
     ]
     if table.having("variable") and (values := _bare_values(candidates)):
         candidates = [m for m in candidates if m.variable or m is values[0]]

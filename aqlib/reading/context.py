@@ -1,36 +1,12 @@
-"""What is known about the file being read, and what there is to tell the user."""
+"""What is known about the file being read."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
+from aqlib.reading.account import Account
 from aqlib.reading.source import Facts, Layout, Source
-
-
-class Remarks:
-    """Lines for the user. The same remark on several files is one line, with `{n}` summed."""
-
-    def __init__(self) -> None:
-        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
-
-    def add(self, text: str, count: Any = 1, file: str = "") -> None:
-        if count:
-            self._counts[text][file] += int(count)
-
-    def lines(self) -> tuple[str, ...]:
-        lines = []
-        for text, files in self._counts.items():
-            where = next(iter(files)) if len(files) == 1 else f"{len(files)} files"
-            lines.append(f"{where}: " * bool(where) + text.replace("{n}", f"{files.total():,}"))
-        return tuple(lines)
-
-
-@dataclass(frozen=True)
-class Account:
-    warnings: Remarks = field(default_factory=Remarks)
-    notes: Remarks = field(default_factory=Remarks)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from aqlib.errors import InputError
 from aqlib.panel import Panel
-from aqlib.reading.context import Account
+from aqlib.reading.account import Account
 from aqlib.reading.series import Series
 from aqlib.reading.source import Place, Source, zone_named
 from aqlib.reading.spelling import excerpt

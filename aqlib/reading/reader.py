@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from typing import Any
@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from aqlib.errors import InputError
-from aqlib.panel import Panel
+from aqlib.reading.account import Account, Reading
 from aqlib.reading.checks import STUCK_HOURS, in_own_units, stuck_runs
-from aqlib.reading.context import Account, Context
+from aqlib.reading.context import Context
 from aqlib.reading.files import File, download, find_files
 from aqlib.reading.join import Clock, join
 from aqlib.reading.names import Vocabulary
@@ -22,38 +22,10 @@ from aqlib.reading.sheets import Sheet, UnusableError, read_sheets
 from aqlib.reading.source import Layout, Place, Source, matches
 from aqlib.reading.spelling import excerpt
 from aqlib.reading.tables import find_tables
-from aqlib.reading.times import date_columns
 from aqlib.variables import UNITS, relative_humidity
 
 Where = Source | str | PathLike[str] | list[Any] | tuple[Any, ...]
 UNNAMED = "station"
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """A panel, and the account of how the files were understood."""
-
-    panel: Panel
-    warnings: tuple[str, ...] = ()
-    """Assumptions and doubts, one short line each, for any command to print."""
-    notes: tuple[str, ...] = ()
-    """What was masked, merged, converted or ignored."""
-    files: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """A row per file: file, layout, zone, hours, units."""
-    stuck: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """A row per run of one value: station, variable, start, hours, value."""
-
-    def __repr__(self) -> str:
-        return "\n".join([self.headline(), *self.notes, *(f"Warning: {w}" for w in self.warnings)])
-
-    def headline(self) -> str:
-        panel = self.panel
-        return (
-            f"{'Simulated: ' * panel.simulated}{', '.join(panel.variables)} at "
-            f"{excerpt(list(panel.stations), 12)}; {len(panel.times):,} hours that begin from "
-            f"{panel.times[0]:%Y-%m-%d %H:%M} to {panel.times[-1]:%Y-%m-%d %H:%M}, "
-            f"{panel.times.tz or 'zone unknown'}."
-        )
 
 
 def read(where: Where, **settings: Any) -> Reading:
@@ -67,7 +39,7 @@ def read(where: Where, **settings: Any) -> Reading:
     found = _name_stations(in_own_units(written), source, UNNAMED)
     if not found:
         raise InputError(f"No value is possible. {account.warnings.lines()[-1]}")
-    panel = join(found, _places(found, places, source, account), source, account)
+    panel = join(found, _places(found, places, source), source, account)
     stuck = stuck_runs(panel)
     if len(stuck):
         run = stuck.loc[stuck["hours"].idxmax()]
@@ -175,11 +147,8 @@ def _read_file(
         try:
             for table in find_tables(sheet, vocabulary, context):
                 if table.having("issued") and not forecasts:
-                    raise UnusableError(
-                        "It holds forecasts (it has issue times), not measurements."
-                    )
-                timeless = not table.having("year", "value") and table.having("latitude")
-                if timeless and (not date_columns(table) or not table.having("time")):
+                    raise UnusableError("It has issue times, so it holds forecasts.")
+                if table.having("latitude") and not table.having("value", "variable"):
                     places |= read_places(table)
                     context.note("Read as a list of stations.")
                     listed = True
@@ -226,9 +195,7 @@ def _name_stations(found: list[Series], source: Source, unnamed: str) -> list[Se
     return [series for series in found if series.station not in unwanted]
 
 
-def _places(
-    found: list[Series], listed: dict[str, Place], source: Source, account: Account
-) -> dict[str, Place]:
+def _places(found: list[Series], listed: dict[str, Place], source: Source) -> dict[str, Place]:
     places: dict[str, Place] = {}
     for layout in {series.context.layout.title: series.context.layout for series in found}.values():
         places |= layout.coordinates
@@ -238,17 +205,15 @@ def _places(
 
 
 def _files(written: list[Series]) -> pd.DataFrame:
-    rows: dict[str, dict[str, Any]] = {}
-    for series in written:
-        row = rows.setdefault(
+    rows = dict.fromkeys(
+        (
             series.context.name,
-            {
-                "file": series.context.name,
-                "layout": series.context.layout.title,
-                "zone": str(series.zone or "unknown"),
-                "hours": "ending" if series.ending else "beginning",
-                "units": {},
-            },
+            series.context.layout.title,
+            str(series.zone or "unknown"),
+            "ending" if series.ending else "beginning",
+            series.variable,
+            series.unit or f"{UNITS[series.variable]} (assumed)",
         )
-        row["units"][series.variable] = series.unit or f"{UNITS[series.variable]} (assumed)"
-    return pd.DataFrame(rows.values())
+        for series in written
+    )
+    return pd.DataFrame(list(rows), columns=["file", "layout", "zone", "hours", "variable", "unit"])

@@ -18,6 +18,7 @@ from typing import Any, Self
 import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
@@ -26,7 +27,7 @@ from aqlib.errors import InputError
 from aqlib.reading.files import MAX_FILE_BYTES, PARQUET, WORKBOOKS, File, check_size
 from aqlib.schema import Array
 
-TOP_ROWS = 120
+TOP_ROWS = 100
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -51,7 +52,7 @@ class Cells:
     @cached_property
     def labels(self) -> pa.StringArray:
         """The last is the empty text, which stands for null too."""
-        texts = pa.compute.utf8_trim_whitespace(self._encoded.dictionary.cast(pa.string()))
+        texts = pc.utf8_trim_whitespace(self._encoded.dictionary.cast(pa.string()))
         return pa.concat_arrays([texts, pa.array([""])])
 
     @cached_property
@@ -65,6 +66,10 @@ class Cells:
 
     def __getitem__(self, row: int) -> str:
         return self.labels[self.codes[row]].as_py()
+
+    def find(self, text: str) -> int:
+        """The place of a label, or -1."""
+        return self.labels.index(text).as_py()
 
     def map(self, meaning: Callable[[str], Any]) -> Array:
         """`meaning` of each row's text."""
@@ -149,8 +154,8 @@ def _text(data: bytes, encoding: str | None) -> Sheet:
             f"It is not text in {encoding or 'UTF-8 or a Western encoding'}. "
             "Name its encoding, as in data.encoding=cp1250."
         )
-    lines = io.StringIO(str(decoded)[: 2**20], newline=None)
-    first = list(islice(lines, TOP_ROWS))
+    text = str(decoded)
+    first = list(islice(io.StringIO(text[: 2**18], newline=None), TOP_ROWS))
     separator = _separator(first)
 
     def parse(lines: Iterable[str]) -> Any:
@@ -166,10 +171,10 @@ def _text(data: bytes, encoding: str | None) -> Sheet:
     def body(start: int) -> list[Cells]:
         if separator != " " and not any(f'{separator} "' in line for line in first):
             try:
-                return _rectangle(decoded.output(), separator, ends[start], len(top[start]))
+                return _rectangle(text.encode(), separator, ends[start], len(top[start]))
             except pa.ArrowInvalid:
                 pass  # rows of several lengths
-        rows = parse(io.StringIO(str(decoded), newline=None))
+        rows = parse(io.StringIO(text, newline=None))
         return _transposed(list(islice(rows, start, None)))
 
     return Sheet("", top, body, encoding=decoded.encoding)

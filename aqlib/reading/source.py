@@ -171,6 +171,12 @@ class Source(Facts):
                     stated[setting] = stated.get(setting, {}) | value if merge else value
         return Facts(**stated)
 
+    def check_output(self, path: Path) -> None:
+        """Refuse to write over an input, or into its folder, where it would be read next time."""
+        for given in self.path:
+            if path.resolve().is_relative_to(given.expanduser().resolve()):
+                raise InputError(f"Cannot write {path}: {given} is input. Choose another place.")
+
     def known_layouts(self) -> dict[str, Layout]:
         """By name: the user's own first, then those in `$AQ_CONF/layout`, then the packaged."""
         shared = [Path(folder, "layout") for folder in [os.environ.get("AQ_CONF")] if folder]

@@ -18,7 +18,8 @@ _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
 _STAMP = re.compile(
-    rf"(?:[a-z]{{3,9}},? )??(?P<date>\d{{1,4}}(?:[-/.年] ?)\d\d?(?:[-/.月] ?)\d{{1,4}}|(?:19|20)\d{{6}}"
+    r"(?:[a-z]{3,9},? )??"
+    rf"(?P<date>\d{{1,4}}(?:[-/.年] ?)\d\d?(?:[-/.月] ?)\d{{1,4}}|(?:19|20)\d{{6}}"
     rf"|\d{{1,4}}[-/. ]*{_MONTH}[-/., ]*\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}})"
     r"[.日]?(?:[t_,: -]*(?P<clock>\d.*))?"
 )

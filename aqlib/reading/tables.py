@@ -1,7 +1,7 @@
 """Finding the tables in a sheet: their headers, the rows above them and their columns."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -11,10 +11,11 @@ from aqlib.errors import InputError
 from aqlib.reading.context import Context
 from aqlib.reading.names import TIME_ROLES, Name, Vocabulary
 from aqlib.reading.sheets import Cells, Sheet, UnusableError
-from aqlib.reading.stamps import is_date
+from aqlib.reading.stamps import is_count, is_date
 from aqlib.schema import Array
 
 _NUMERIC = re.compile(r"[-+]?[\d.,]+")
+_YEAR = re.compile(r"(19|20)\d\d")
 _HOUR_HEADER = re.compile(r"(?i)(?:h|hr|hour)?[ _]?(\d\d?)(?:h|:00|:00:00)?")
 
 
@@ -23,6 +24,11 @@ class Column:
     place: int
     name: Name
     cells: Cells
+
+    def holds(self, kind: Callable[[str], object]) -> bool:
+        """Whether most of a sample of its texts are of a kind."""
+        sample = self.cells.sample()
+        return 2 * sum(bool(kind(text)) for text in sample) >= len(sample) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +44,10 @@ class Table:
         """The columns in these roles, best name first."""
         found = [column for column in self.columns if column.name.role in roles]
         return sorted(found, key=lambda column: column.name.rank)
+
+    def dates(self) -> list[Column]:
+        named = self.having("time", "day", "hour")
+        return [column for column in named if column.holds(is_date) or column.holds(is_count)]
 
     def take(self, rows: Array) -> "Table":
         columns = [replace(column, cells=column.cells.take(rows)) for column in self.columns]
@@ -68,36 +78,30 @@ def find_tables(sheet: Sheet, vocabulary: Vocabulary, context: Context) -> Itera
 
 
 def _is_data(row: list[str]) -> bool:
-    first = next(filter(None, row), "")
-    numbers = sum(bool(_NUMERIC.fullmatch(cell)) for cell in row)
-    dated = any(map(is_date, row))
+    cells = list(filter(None, row))
+    numbers = [cell for cell in cells if _NUMERIC.fullmatch(cell)]
     return (
-        dated
-        or (
-            numbers > 1
-            and any(re.fullmatch(r"\d{4,}(\.\d+)?", c) for c in row)
-            and not re.match("(?i)(lat|lon|nr|kod|station|site)", first)
-        )
-        or (numbers > 1 and bool(_NUMERIC.fullmatch(first)))
+        (len(numbers) > 1 and numbers[0] == cells[0])
+        or (len(numbers) > 3 and any(map(_YEAR.fullmatch, numbers)))
+        or any(is_date(cell) or (cell.isdigit() and is_count(cell)) for cell in cells)
     )
 
 
 def _header_row(top: list[list[str]], vocabulary: Vocabulary) -> int:
-    """The row that best names a time and other things, else the last before the data; or -1."""
-
-    def score(row: list[str]) -> tuple[bool, int, int]:
-        roles = [vocabulary.meaning(cell).role for cell in row if not _NUMERIC.fullmatch(cell)]
-        filled = sum(map(bool, row))
-        return filled > 1 and not set(TIME_ROLES).isdisjoint(roles), filled, sum(map(bool, roles))
-
-    last = max((n for n, row in enumerate(top) if _is_data(row)), default=len(top))
-    wordy = [n for n, row in enumerate(top[:last]) if any(row) and not any(map(is_date, row))]
-    timed = [n for n in wordy if not _NUMERIC.fullmatch(top[n][0]) and score(top[n])[0]]
-    if timed:
-        return max(timed, key=lambda n: score(top[n])[1:])
-    widest = max((len(list(filter(None, row))) for row in top if _is_data(row)), default=0)
-    first = next((n for n, row in enumerate(top) if _is_data(row) and len(row) >= widest), last)
-    return max((n for n in wordy if n < first), key=lambda n: (score(top[n])[:0:-1], n), default=-1)
+    """The fullest row that names a time, else the fullest before the data; -1 if there is none."""
+    scores, run, last = {}, 0, -1
+    for number, row in enumerate(top):
+        if any(row) and not any(map(is_date, row)):
+            roles = [vocabulary.meaning(cell).role for cell in row if not _NUMERIC.fullmatch(cell)]
+            timed = sum(map(bool, row)) > 1 and not set(TIME_ROLES).isdisjoint(roles)
+            if timed or not _is_data(row):
+                scores[number] = timed, sum(map(bool, row[1:])), sum(map(bool, roles))
+        if any(row):
+            run, last = (0, last) if number in scores else (run + 1, number)
+        if run > 8:
+            break
+    before = [number for number in scores if number < last] or scores
+    return max(before, key=scores.__getitem__, default=-1)
 
 
 def _named(table: Table, header: list[str], cells: list[Cells], vocabulary: Vocabulary) -> Table:
@@ -108,7 +112,13 @@ def _named(table: Table, header: list[str], cells: list[Cells], vocabulary: Voca
                 "Look for a stray separator, or a decimal comma without quotes."
             )
     pairs = enumerate(zip(header, cells, strict=False))
-    return replace(table, columns=[Column(n, vocabulary.meaning(h), c) for n, (h, c) in pairs])
+    columns = [Column(n, vocabulary.meaning(text), column) for n, (text, column) in pairs]
+    table = replace(table, columns=columns)
+    if not (table.dates() or table.having("year")):  # then dates are known by their look
+        unnamed = (c for c in columns if c.name.role != "issued" and c.holds(is_date))
+        if found := next(unnamed, None):
+            columns[found.place] = replace(found, name=Name(found.name.text, "time"))
+    return table
 
 
 def _split(table: Table, vocabulary: Vocabulary) -> Iterator[Table]:
@@ -117,9 +127,9 @@ def _split(table: Table, vocabulary: Vocabulary) -> Iterator[Table]:
     again = [
         np.flatnonzero(column.cells.codes == place)
         for column in table.columns
-        if when and (place := column.cells.labels.index(when.name.text).as_py()) >= 0
+        if when and when.name.text and (place := column.cells.find(when.name.text)) >= 0
     ]
-    if not again or when is None:
+    if not again:
         yield table
         return
 

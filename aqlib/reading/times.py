@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from aqlib.errors import InputError
-from aqlib.reading.context import Account, Context
+from aqlib.reading.account import Account
+from aqlib.reading.context import Context
 from aqlib.reading.sheets import UnusableError
 from aqlib.reading.source import zone_named
 from aqlib.reading.spelling import excerpt, key
@@ -18,8 +19,6 @@ from aqlib.reading.stamps import (
     Stamps,
     civil_days,
     is_clock,
-    is_count,
-    is_date,
     read_clocks,
     read_stamps,
 )
@@ -57,19 +56,9 @@ class Times:
         return seconds
 
 
-def date_columns(table: Table) -> list[Column]:
-    """Those that are named as times and hold dates; failing that, the first that holds dates."""
-    named = table.having("time", "day", "hour")
-    dated = [column for column in named if _holds(column, is_date) or _holds(column, is_count)]
-    if dated or table.having("year"):
-        return dated
-    unnamed = [c for c in table.columns if c.name.role not in ("issued", "ignore") or not c.place]
-    return [column for column in unnamed if _holds(column, is_date)][:1]
-
-
 def read_times(table: Table, valued: Array, context: Context) -> Times:
     """Each row's time. Rows that are `valued` hold a measurement, so their times must be sound."""
-    dates = [(column, read_stamps(column.cells, context)) for column in date_columns(table)]
+    dates = [(column, read_stamps(column.cells, context)) for column in table.dates()]
     if not any(np.nansum(stamps.clock) for _, stamps in dates):
         dates += _from_parts(table, context)
     if not dates:
@@ -129,11 +118,6 @@ def read_issue_times(table: Table, times: Times, context: Context) -> Array | No
     return None
 
 
-def _holds(column: Column, kind: object) -> bool:
-    sample = column.cells.sample()
-    return 2 * sum(map(kind, sample)) >= len(sample) > 0  # type: ignore[call-overload]
-
-
 def _ends(columns: list[Column]) -> bool:
     return any(_ENDS.search(key(column.name.text)) for column in columns)
 
@@ -160,11 +144,11 @@ def _with_clock(
     table: Table, date: Column, stamps: Stamps, context: Context
 ) -> tuple[list[Column], Stamps]:
     """A column of bare dates, joined by the column of times that goes with it."""
-    clocks = [c for c in table.having("time", "hour") if c is not date and _holds(c, is_clock)]
+    clocks = [c for c in table.having("time", "hour") if c is not date and c.holds(is_clock)]
     clocks = clocks or [
         column
         for column in table.columns[date.place + 1 : date.place + 2]
-        if _holds(column, lambda text: ":" in text and is_clock(text))
+        if column.holds(lambda text: ":" in text and is_clock(text))
     ]
     if np.nansum(stamps.clock) or not clocks:
         return [date], stamps

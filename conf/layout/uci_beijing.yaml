@@ -5,7 +5,8 @@ recognise:
 zone: UTC+08:00
 hours: beginning
 missing: NA
-units: {gases: µg/m³, temperature: °C, dew_point: °C, pressure: hPa, rain: mm, wind_speed: m/s}
+units: {PM2.5: µg/m³, PM10: µg/m³, gases: µg/m³, temperature: °C, dew_point: °C, pressure: hPa,
+        rain: mm, wind_speed: m/s}
 coordinates:
   Aotizhongxin: [39.982, 116.397]
   Changping: [40.217, 116.230]
