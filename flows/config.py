@@ -83,8 +83,10 @@ def compose_config(overrides: Sequence[str]) -> dict[str, Any]:
     try:
         with _composing, initialize_config_module("aq_conf", version_base="1.3"):
             if folder := user_conf():
-                search_path = GlobalHydra.instance().config_loader().get_search_path()
-                search_path.prepend("user", f"file://{folder}")
+                # On `hydra.searchpath` a user's file would lose to a packaged one of its name.
+                loader: Any = GlobalHydra.instance().config_loader()
+                loader.get_search_path().prepend("user", f"file://{folder}")
+                loader.repository.initialize_sources(loader.get_search_path())
             config: Any = OmegaConf.to_container(compose("config", for_hydra), resolve=True)
     except MissingConfigException as error:
         options = f"; choose from {', '.join(error.options)}" if error.options else ""

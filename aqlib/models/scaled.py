@@ -74,17 +74,18 @@ def network_prediction(
     return Prediction(values.reshape(len(design.targets), -1, len(hours)) * spread + centre)
 
 
+def channel_counts(design: Design, wind_as_vector: bool) -> list[int]:
+    """How many of the network's series each of the design's inputs becomes."""
+    return [1 + (wind_as_vector and s.variable == "wind_direction") for s in design.inputs]
+
+
 def input_width(design: Design, wind_as_vector: bool) -> int:
-    directions = sum(series.variable == "wind_direction" for series in design.inputs)
-    return (len(design.inputs) + directions * wind_as_vector) * design.history
+    return sum(channel_counts(design, wind_as_vector)) * design.history
 
 
 def _channels(panel: Panel, design: Design, wind_as_vector: bool) -> Array:
-    channels: list[Array] = []
-    for series, values in zip(design.inputs, gather(panel, design.inputs), strict=True):
-        as_vector = wind_as_vector and series.variable == "wind_direction"
-        channels += direction_vector(values) if as_vector else [values]
-    return np.stack(channels)
+    inputs = zip(gather(panel, design.inputs), channel_counts(design, wind_as_vector), strict=True)
+    return np.vstack([direction_vector(row) if count == 2 else row for row, count in inputs])
 
 
 def _scaler(values: Array, scaling: Scaling) -> Array:

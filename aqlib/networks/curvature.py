@@ -11,7 +11,7 @@ from aqlib.networks.network import Network, Pass
 from aqlib.networks.windows import inner
 from aqlib.solvers.exact import ExactCurvature
 
-CHUNK = 2048
+CHUNK = 6000
 """Columns of the Jacobian that exist at one time."""
 
 

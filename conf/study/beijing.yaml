@@ -25,6 +25,7 @@ study:
 design:
   history: 72
   horizon: 24
+  complete: false  # the few inputs that no method can fill count as their training mean
 
 baselines:
   persistence: {kind: persistence}
