@@ -135,7 +135,8 @@ def exact_step() -> None:
         lambda: next(LevenbergMarquardt().steps(point.moved(torch.zeros(())))), theirs
     )
     print(
-        f"One exact step, 10-26-1, 10,339 rows: {ours:.1f} ms; peer {other:.1f} ms; {other / ours:.1f}x"
+        f"One exact step, 10-26-1, 10,339 rows: {ours:.1f} ms; "
+        f"peer {other:.1f} ms; {other / ours:.1f}x"
     )
 
 

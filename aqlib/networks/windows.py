@@ -37,7 +37,7 @@ def windows_of(series: Tensor, hours: Array, history: int) -> Windows:
 
 
 def inner(left: Tensor, right: Tensor) -> Tensor:
-    """left @ rightᵀ for long rows, where NumPy's BLAS beats torch's and exploits `left is right`."""
+    """left @ rightᵀ for long rows, where NumPy beats torch, and halves the work if they are one."""
     with np.errstate(all="ignore"):
         return torch.from_numpy(left.numpy() @ right.numpy().T)
 
