@@ -28,3 +28,8 @@ def on_clock(times: pd.DatetimeIndex, zone: tzinfo | str | None) -> pd.DatetimeI
 def positions(times: pd.Series, panel: Panel) -> Array:
     """Hours from the panel's first to each of `times`, which may lie outside it."""
     return ((on_clock(pd.DatetimeIndex(times), panel.times.tz) - panel.times[0]) / HOUR).to_numpy()
+
+
+def local_times(panel: Panel, beyond: int) -> pd.DatetimeIndex:
+    """The panel's hours, and `beyond` more."""
+    return pd.date_range(panel.times[0], periods=len(panel.times) + beyond, freq="h")

@@ -13,7 +13,6 @@ from aqlib.clock import positions
 from aqlib.errors import InputError
 from aqlib.panel import Panel
 from aqlib.reading import Source
-from aqlib.schema import Array
 from aqlib.variables import WEATHER, direction_degrees, direction_vector
 
 STEP = 3
