@@ -64,10 +64,11 @@ def network_prediction(
     wind_as_vector: bool,
 ) -> Prediction:
     """A missing input counts as its training mean, and so do hours before the panel's first."""
-    inputs = _channels(panel, design, wind_as_vector)
+    first = max(hours[0] - design.history - 24, 0)  # a day more, for daily means
+    inputs = _channels(panel.hours(first), design, wind_as_vector)
     inputs = np.pad(inputs, ((0, 0), (design.history, 0)), constant_values=np.nan)
     series = _series(inputs, weights["input_scaler"])
-    windows = windows_of(series, hours + design.history, design.history)
+    windows = windows_of(series, hours - first + design.history, design.history)
     output = Pass(network, torch.tensor(weights["network"]), windows).output
     values = output.numpy().take(windows.columns.numpy(), axis=1)
     centre, spread, _ = weights["target_scaler"].astype(np.float32)[..., None, None]
