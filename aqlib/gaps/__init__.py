@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from aqlib.gaps.base import BaseFiller, NoFiller
+from aqlib.gaps.evaluation import evaluate, every_filler
 from aqlib.gaps.in_time import LinearFiller
 from aqlib.gaps.learned import LearnedFiller
 from aqlib.gaps.neighbours import neighbour_regressions
@@ -21,5 +22,7 @@ __all__ = [
     "LinearFiller",
     "NoFiller",
     "StepwiseFiller",
+    "evaluate",
+    "every_filler",
     "neighbour_regressions",
 ]

@@ -34,7 +34,7 @@ def train_blend(
     importance: Array,
     random: np.random.Generator,
     *,
-    kinds: int,
+    kinds: int = 1,
     steps: int,
     hidden: int = 128,
     batch: int = 512,

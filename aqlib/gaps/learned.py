@@ -22,6 +22,7 @@ RELATED = 0.25  # R²
 # Lessons: measured values are hidden, and the network learns to mend the Gaussian estimate.
 HIDDEN_IN_RUNS, HIDDEN_IN_POINTS = 0.12, 0.03
 ROUNDS, ROWS_A_ROUND, ROWS_A_STEP = 6, 150_000, 110
+FEWEST_ROWS = 2000  # with fewer, the Gaussian estimate stands
 
 
 class LearnedFiller(BaseFiller):
@@ -46,7 +47,7 @@ class LearnedFiller(BaseFiller):
         weights |= fit_clues(values, weights)
 
         lessons = list(self._lessons(weights, panel, values, random)) if self.steps else []
-        if lessons:
+        if sum(len(lesson[0]) for lesson in lessons) >= FEWEST_ROWS:
             from aqlib.gaps.blend import train_blend
 
             offers, context, kind, truth, importance = map(

@@ -1,0 +1,6 @@
+# One of the three methods of `paper`, alone.
+defaults:
+  - paper
+  - _self_
+
+steps: [nearby_hours]
