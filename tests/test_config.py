@@ -1,9 +1,12 @@
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
 from aq_flows.config import GROUPS, compose_config, data_source, load_settings
 from aqlib.errors import InputError
+from aqlib.results import results
+from aqlib.simulate import simulated_city
 
 SHIPPED = [
     f"{group}={path.name.removesuffix('.yaml')}"
@@ -71,3 +74,12 @@ def test_a_users_file_wins_over_the_packaged_one(tmp_path, monkeypatch):
     (tmp_path / "runner" / "local.yaml").write_text("time_limit: 12")
     monkeypatch.setenv("AQ_CONF", str(tmp_path))
     assert load_settings().runner.time_limit == 12
+
+
+def test_the_manuals_own_study_runs(tmp_path, monkeypatch, run_here):
+    manual = (Path(__file__).parents[1] / "docs" / "configuration.md").read_text(encoding="utf-8")
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "ozone.yaml").write_text(manual.split("```yaml\n")[1].split("```")[0])
+    monkeypatch.setenv("AQ_CONF", str(tmp_path))
+    sweep = run_here(simulated_city(days=180), "study=ozone grid.stations=Sim-East")
+    assert results(sweep).query("best and split == 'test'")["skill"].item() > 0
