@@ -1,0 +1,72 @@
+"""Ways of drawing that several plots use."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
+
+from aqlib.plots.style import BLUE, INK, PALE, name_ticks
+from aqlib.schema import Array
+
+
+def density(axes: Axes, x: Array, y: Array, extent: tuple[float, float, float, float]) -> None:
+    """A scatter plot of any number of points: darker cells hold more, on a log scale."""
+    counts, *_ = np.histogram2d(y, x, bins=60, range=[extent[2:], extent[:2]])
+    shades = LogNorm(0.2, max(counts.max(), 2))  # from under 1, so that a lone point shows
+    style: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "none"}
+    axes.imshow(np.ma.masked_equal(counts, 0), "Blues", shades, extent=extent, **style)
+
+
+def span(*values: Array) -> tuple[float, float]:
+    """From 0, or the lowest value if that is less, to just past the highest."""
+    low, high = min(0, *map(np.min, values)), max(map(np.max, values))
+    return float(low), float(high + 0.03 * (high - low) or low + 1)
+
+
+def boxes(axes: Axes, table: pd.DataFrame, by: str, value: str, reach: tuple[int, int]) -> None:
+    """A box for each group: quartiles, a dot for the mean, whiskers to the percentiles `reach`."""
+    groups = dict(list(table.dropna(subset=value).groupby(by, sort=False, observed=True)[value]))
+    levels = [reach[0], 25, 50, 75, reach[1]]
+    low, lower, median, upper, high = np.transpose(
+        [np.percentile(values, levels) for values in groups.values()]
+    )
+    at = np.arange(len(groups))
+    axes.vlines(at, low, high, BLUE, linewidth=1, zorder=1)
+    axes.bar(at, upper - lower, 0.55, lower, color=PALE, edgecolor=BLUE, linewidth=0.8)
+    axes.hlines(median, at - 0.275, at + 0.275, BLUE)
+    axes.plot(at, [values.mean() for values in groups.values()], "o", color=INK, markersize=3)
+    axes.use_sticky_edges = False
+    axes.set_xlim(-0.7, len(at) - 0.3)
+    name_ticks(axes, "x", groups, most=16)
+
+
+def shaded_table(
+    axes: Axes, table: pd.DataFrame, colours: str, low: float, high: float, form: str = ""
+) -> Any:
+    """A heat map of a table with named rows and columns, its values printed in the format `form`."""
+    values = table.to_numpy(float, na_value=np.nan)
+    image = axes.imshow(values, colours, vmin=low, vmax=high, aspect="auto", interpolation="none")
+    name_ticks(axes, "x", table.columns, most=16)
+    name_ticks(axes, "y", table.index)
+    axes.spines[:].set_visible(False)
+    dark = image.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11] < 0.5
+    for row, column in np.argwhere(np.isfinite(values)) if form else ():
+        text = format(values[row, column], form).replace("0.", ".").replace("-", "−")
+        colour = "white" if dark[row, column] else INK
+        axes.text(column, row, text, size=7, color=colour, ha="center", va="center_baseline")
+    for text in axes.texts:
+        text.set_in_layout(False)
+    return image
+
+
+def log_scale(axes: Axes, axis: str) -> None:
+    """With plain numbers, at 1, 2 and 5 where the range is short. Call it after plotting."""
+    getattr(axes, f"set_{axis}scale")("log")
+    ticks = getattr(axes, f"{axis}axis")
+    low, high = ticks.get_view_interval()
+    ticks.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=8))
+    ticks.set_major_formatter(FormatStrFormatter("%.3g"))
+    ticks.set_minor_locator(NullLocator())
