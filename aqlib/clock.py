@@ -1,5 +1,6 @@
 """Bringing times from other files onto a panel's clock."""
 
+from dataclasses import replace
 from datetime import tzinfo
 
 import pandas as pd
@@ -33,3 +34,8 @@ def positions(times: pd.Series, panel: Panel) -> Array:
 def local_times(panel: Panel, beyond: int) -> pd.DatetimeIndex:
     """The panel's hours, and `beyond` more."""
     return pd.date_range(panel.times[0], periods=len(panel.times) + beyond, freq="h")
+
+
+def days_and_hours(panel: Panel, beyond: int) -> tuple[Array, Array]:
+    """`panel.clock`, carried on for `beyond` more hours."""
+    return replace(panel, times=local_times(panel, beyond)).clock

@@ -13,9 +13,11 @@ from aqlib.exceedance import exceedance_scores, judged
 from aqlib.models.base import Examples, Fit, Model, Prediction, Samples
 from aqlib.models.baselines import last_value
 from aqlib.panel import Panel
+from aqlib.probabilities import Periods, brier_scores
 from aqlib.rows import SPLITS, Cuts, Rows
 from aqlib.schema import Array, Weights
 from aqlib.scores import error_scores, interval_scores
+from aqlib.standards import Limit
 
 Table = list[dict[str, Any]]
 
@@ -84,10 +86,16 @@ def _score(cell: Cell, weights: Weights, panel: Panel, rows: Rows) -> tuple[Tabl
     for place, (station, pollutant, _) in enumerate(design.targets):
         own = {split: {k: v[place] for k, v in values[split].items()} for split in SPLITS}
         own["all"] = {k: np.hstack([own[split][k] for split in SPLITS]) for k in own["train"]}
+        limits = [limit for limit in cell.limits if limit.pollutant == pollutant]
+        measured = panel.series(station, pollutant, measured_only=cell.measured_only)
+        chances = [_chances(limit, own, measured, panel, design, hours) for limit in limits]
         for split, arrays in own.items():
             label = {"station": station, "pollutant": pollutant, "split": split}
             *each_lead, pooled = _by_lead(arrays)
-            events = _events(cell, pollutant, arrays, panel, hours[split])
+            events = [
+                _events(limit, arrays, panel, design, hours[split]) | chance.get(split, {})
+                for limit, chance in zip(limits, chances, strict=True)
+            ]
             scores.append(label | pooled | (events[0] if events else {}))
             leads += [
                 label | {"lead": h} | row for h, row in zip(design.leads, each_lead, strict=True)
@@ -108,16 +116,37 @@ def _by_lead(arrays: dict[str, Array]) -> Table:
 
 
 def _events(
-    cell: Cell, pollutant: str, arrays: dict[str, Array], panel: Panel, hours: Array
-) -> Table:
-    """A row of exceedance scores for each of the pollutant's limits."""
-    table: Table = []
-    for limit in cell.limits:
-        if limit.pollutant == pollutant:
-            observed, predicted = (
-                judged(arrays[name], limit, panel, cell.design.leads, hours)
-                for name in ("observed", "mean")
-            )
-            about = {"limit": limit.name, "period": limit.period, "level": limit.value}
-            table.append(about | exceedance_scores(observed, predicted, limit.value))
-    return table
+    limit: Limit, arrays: dict[str, Array], panel: Panel, design: Design, hours: Array
+) -> dict[str, Any]:
+    observed, predicted = (
+        judged(arrays[name], limit, panel, design.leads, hours) for name in ("observed", "mean")
+    )
+    about = {"limit": limit.name, "period": limit.period, "level": limit.value}
+    return about | exceedance_scores(observed, predicted, limit.value)
+
+
+def _chances(
+    limit: Limit,
+    splits: dict[str, dict[str, Array]],
+    measured: Array,
+    panel: Panel,
+    design: Design,
+    hours: dict[str, Array],
+) -> dict[str, dict[str, Any]]:
+    """By split, the Brier scores of a forecaster with intervals, on the periods of `_events`."""
+    if design.is_estimate or "lower" not in splits["validation"]:
+        return {}
+    periods = {}
+    for split, arrays in splits.items():
+        rows = (panel.clock[1][hours[split]] == 23) | (limit.period == "hour")
+        if rows.any():
+            forecast = {name: array[:, rows] for name, array in arrays.items()}
+            whole = Periods.of(forecast, measured, panel, design.leads, hours[split][rows], limit)
+            periods[split] = whole if limit.period == "hour" else Periods(*(a[:1] for a in whole))
+    if "validation" not in periods:
+        return {}
+    law = periods["validation"].calibration()
+    return {
+        split: brier_scores(own.probability(law, limit.value), own.observed, limit.value)
+        for split, own in periods.items()
+    }

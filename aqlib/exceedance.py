@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from aqlib.panel import Panel
 from aqlib.schema import Array
-from aqlib.standards import Limit
+from aqlib.standards import Averaging, Limit
 
 
 def by_day(values: Array, panel: Panel, leads: Sequence[int], hours: Array) -> Array:
@@ -25,7 +25,12 @@ def by_day(values: Array, panel: Panel, leads: Sequence[int], hours: Array) -> A
     return table
 
 
-def daily_value(days: Array, limit: Limit) -> Array:
+def calendar_days(series: Array, panel: Panel) -> Array:
+    """Lay an hourly series out as [calendar day, hour of day]."""
+    return by_day(series[None], panel, (0,), np.arange(len(series)))
+
+
+def daily_value(days: Array, limit: Averaging) -> Array:
     """The statistic that a daily `limit` judges, from [..., 24]; NaN where capture is short."""
     if limit.period == "day":
         return _captured_mean(days, limit.capture)
@@ -47,12 +52,21 @@ def exceedance_scores(observed: Array, predicted: Array, level: float) -> dict[s
         return {}
     outcome = 2 * (observed[cases] > level) + (predicted[cases] > level)
     tn, fp, fn, tp = np.bincount(outcome, minlength=4).tolist()
+    return {"tp": tp, "fp": fp, "fn": fn, "tn": tn, **rates(tp, fp, fn, tn)}
+
+
+def rates(tp: int, fp: int, fn: int, tn: int) -> dict[str, float | None]:
+    """True and false positive rates, the false alarm ratio and the success index."""
 
     def rate(part: int, rest: int) -> float | None:
         return part / (part + rest) if part + rest else None
 
-    rates = {"tpr": rate(tp, fn), "fpr": rate(fp, tn), "far": rate(fp, tp)}
-    return {"tp": tp, "fp": fp, "fn": fn, "tn": tn, **rates, "si": rate(tp + tn, fp + fn)}
+    return {
+        "tpr": rate(tp, fn),
+        "fpr": rate(fp, tn),
+        "far": rate(fp, tp),
+        "si": rate(tp + tn, fp + fn),
+    }
 
 
 def _captured_mean(values: Array, capture: float) -> Array:
