@@ -16,7 +16,6 @@ from aqlib.schema import Array
 # Days completed in each round of stochastic EM. Early rounds only need to point the right way.
 ROUNDS = (80,) * 8 + (160,) * 3 + (1000,)
 LEAST_NOISE = 5e-4  # share of the variance; stations that share a sensor would be singular
-SHRINKAGE = 0.05
 
 
 class Autoregression:
@@ -31,14 +30,16 @@ class Autoregression:
         self._precisions = self._first.T @ self._first, self._later.T @ self._later
 
     @classmethod
-    def fit(cls, series: Array, random: np.random.Generator) -> Self:
-        """Estimate the model from [hour, series] with NaNs, by stochastic EM."""
+    def fit(cls, series: Array, trust: Array, random: np.random.Generator) -> Self:
+        """Estimate the model from [hour, series] with NaNs, by stochastic EM.
+
+        Moments between two series are multiplied by their `trust`, a correlation matrix.
+        """
         starts = np.arange(0, len(series) - 1, 24)
-        noise = LEAST_NOISE + SHRINKAGE * series.shape[1] / len(series)
-        model = cls._of([_first_guess(series)], noise)
+        model = cls._of([_first_guess(series)], trust)
         for count in ROUNDS:
             days = [series[start : start + 25] for start in random.permutation(starts)[:count]]
-            model = cls._of([model.complete(day, random=random) for day in days], noise)
+            model = cls._of([model.complete(day, random=random) for day in days], trust)
         return model
 
     def complete(
@@ -81,9 +82,10 @@ class Autoregression:
         return completed
 
     @classmethod
-    def _of(cls, episodes: list[Array], noise: float) -> Self:
+    def _of(cls, episodes: list[Array], trust: Array) -> Self:
         pairs = np.concatenate([_pairs(episode) for episode in episodes])
-        moments = pairs.T @ pairs / len(pairs) + noise * np.eye(pairs.shape[1])
+        moments = pairs.T @ pairs / len(pairs) * np.tile(trust, (2, 2))
+        moments += LEAST_NOISE * np.eye(len(moments))
         whitener, _ = lapack.dtrtri(cholesky(moments, lower=True), lower=True)
         return cls(np.ascontiguousarray(whitener))
 

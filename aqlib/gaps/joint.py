@@ -12,6 +12,7 @@ from aqlib.schema import Array, Weights
 
 BLOCK, MARGIN = 72, 48  # hours
 MEMORY = BLOCK + MARGIN - 1
+SHRINKAGE = (6, 0.1)  # weights of two simpler models at one series per hour of record
 MOST_SERIES = 200  # in one autoregression, whose size grows with their square
 
 
@@ -44,8 +45,10 @@ def fit_joint(values: Array, hour_of_day: Array, random: np.random.Generator) ->
     standard = (values - weights["centre"]) / weights["spread"]
     for number, stations in enumerate(_groups(standard, known, np.flatnonzero(known.any(axis=1)))):
         weights["group"][stations] = np.where(known[stations], number, -1)
-        series = _with_clock(standard[:, weights["group"] == number], hour_of_day)
-        weights[f"whitener{number}"] = Autoregression.fit(series, random).whitener
+        members = weights["group"] == number
+        series = _with_clock(standard[:, members], hour_of_day)
+        model = Autoregression.fit(series, _trust(members, *series.shape), random)
+        weights[f"whitener{number}"] = model.whitener
     return weights
 
 
@@ -77,6 +80,15 @@ def daily_cycle(hour_of_day: Array) -> Array:
 
 def _with_clock(series: Array, hour_of_day: Array) -> Array:
     return np.column_stack([series, np.ones(len(series)), daily_cycle(hour_of_day)])
+
+
+def _trust(members: Array, hours: int, width: int) -> Array:
+    """Draw a short record towards a model for each channel, and a little to one for each series."""
+    clock = -1 - np.arange(width - members.sum())
+    channel = np.append(np.nonzero(members)[1], clock)
+    by_channel, by_series = np.array(SHRINKAGE) * width / hours
+    trust = 1 + by_channel * (channel[:, None] == channel) + by_series * np.eye(width)
+    return trust / trust[0, 0]
 
 
 def _groups(standard: Array, known: Array, stations: Array) -> Iterator[Array]:
