@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from aqlib.errors import InputError
-from aqlib.panel import Panel
+from aqlib.reading.account import Account
+from aqlib.reading.hourly import Hourly
 from aqlib.reading.series import Series
 from aqlib.reading.stamps import HOUR
 from aqlib.reading.units import FACTORS, GASES, POSSIBLE, convert, implausible
@@ -15,6 +16,7 @@ from aqlib.schema import Array
 from aqlib.variables import POLLUTANTS, UNITS
 
 STUCK_HOURS = 24
+_STEADY = {"rain": 0, "humidity": 100}
 
 
 def in_own_units(found: list[Series]) -> list[Series]:
@@ -27,23 +29,27 @@ def in_own_units(found: list[Series]) -> list[Series]:
     for context, variables in assumed.items():
         units = ", ".join(f"{name} in {UNITS[name]}" for name in UNITS if name in variables)
         context.warn(f"Assumed {units}; data.units gives others.")
-    return [series for series in map(_converted, found) if len(series.values)]
+    return [series for series in map(_converted, found) if not np.isnan(series.values).all()]
 
 
-def stuck_runs(panel: Panel) -> pd.DataFrame:
+def stuck_runs(times: pd.DatetimeIndex, hourly: Hourly, account: Account) -> pd.DataFrame:
     """Runs of one value for a day or more. Dry days and saturated air are no faults."""
     rows = []
-    same = np.moveaxis(panel.values[1:] == panel.values[:-1], 0, -1).copy()
-    for station, variable in np.ndindex(same.shape[:2]):
-        edges = np.flatnonzero(np.diff(same[station, variable], prepend=False, append=False))
+    for (station, variable), values in hourly.items():
+        same = (values[1:] == values[:-1]) & (values[1:] != _STEADY.get(variable, np.inf))
+        edges = np.flatnonzero(np.diff(same, prepend=False, append=False))
         starts, hours = edges[::2], edges[1::2] - edges[::2] + 1
-        name, long = panel.variables[variable], hours >= STUCK_HOURS
-        for start, length in zip(starts[long], hours[long], strict=True):
-            value = panel.values[start, station, variable]
-            if (name, value) not in (("rain", 0), ("humidity", 100)):
-                rows.append((panel.stations[station], name, start, length, value))
+        for run in np.flatnonzero(hours >= STUCK_HOURS):
+            rows.append((station, variable, starts[run], hours[run], values[starts[run]]))
+    if rows:
+        station, variable, start, length, value = max(rows, key=lambda row: row[3])
+        account.warnings.add(
+            f"Kept {{n}} stuck runs of {STUCK_HOURS} hours or more; the longest is {variable} at "
+            f"{station}, {value:g} for {length} hours from {times[start]:%Y-%m-%d}.",
+            len(rows),
+        )
     runs = pd.DataFrame(rows, columns=["station", "variable", "start", "hours", "value"])
-    return runs.assign(start=panel.times[runs["start"].to_numpy(int)])
+    return runs.assign(start=times[runs["start"].to_numpy(int)])
 
 
 def _question_units(found: list[Series]) -> None:
@@ -87,20 +93,22 @@ def _converted(series: Series) -> Series:
     wrong = (values < low) | (values > high)
     if variable in POLLUTANTS and variable != "CO" and not any(f.missing for f in context.layers):
         wrong |= _sudden_nines(series.values, series.moments)
-    if not wrong.any():
-        return replace(series, values=values)
-    example = series.values[wrong][0]
-    context.warn(f"Masked {{n}} impossible values of {variable}, like {example:g}.", wrong.sum())
-    issued = None if series.issued is None else series.issued[~wrong]
-    return replace(series, values=values[~wrong], moments=series.moments[~wrong], issued=issued)
+    if wrong.any():
+        example = series.values[wrong][0]
+        context.warn(
+            f"Masked {{n}} impossible values of {variable}, like {example:g}.", wrong.sum()
+        )
+        values = np.where(wrong, np.nan, values)
+    return replace(series, values=values)
 
 
 def _sudden_nines(values: Array, moments: Array) -> Array:
     """999 and -9 can be measured, but are codes unless the value before was halfway to them."""
-    nines = np.isin(values, (999, 999.9, -9, -9.9, -9.99))
+    nines = (values >= 999) | (values <= -9)
+    nines[nines] = np.isin(values[nines], (999, 999.9, -9, -9.9, -9.99))
     if nines.any():
-        order = np.argsort(moments[~nines])
-        earlier = np.append(0, values[~nines][order])
-        before = earlier[np.searchsorted(moments[~nines][order], moments[nines])]
+        others = np.flatnonzero(~nines & ~np.isnan(values))
+        others = others[np.argsort(moments[others])]
+        before = np.append(0, values[others])[np.searchsorted(moments[others], moments[nines])]
         nines[nines] = before / values[nines] < 0.5
     return nines

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from aqlib.errors import InputError
@@ -38,13 +39,13 @@ def find_measures(table: Table, vocabulary: Vocabulary, context: Context) -> lis
         for column in table.columns
         if column.name.role in ("value", "")
     ]
-    if table.having("variable") and (values := _bare_values(candidates)):
-        candidates = [m for m in candidates if m.variable or m is values[0]]
-        measures = [m for m in candidates if not m.column.name.rest]
-    else:
-        measures = _by_header(candidates, table, context)
-        if context.fact("variable") or not measures or _bare_values(candidates):
-            measures += _by_title(candidates, table, vocabulary, context, bool(measures))
+    measures = _by_header(candidates, table, context)
+    unnamed = _bare_values(candidates)[:1]
+    if not unnamed and (context.fact("variable") or not measures):
+        unnamed = _station_columns(candidates, table)
+    measures += (
+        unnamed if table.having("variable") else _by_title(unnamed, table, vocabulary, context)
+    )
     if not measures:
         refuse_daily(table, context)
         headers = [column.name.text for column in table.columns if column.name.text]
@@ -56,8 +57,8 @@ def find_measures(table: Table, vocabulary: Vocabulary, context: Context) -> lis
     return [
         replace(
             measure,
-            flags=_companions(measure, measures, table.having(*FLAGS)),
-            units=_companions(measure, measures, table.having("unit")),
+            flags=_companions(measure, measures, table, *FLAGS),
+            units=_companions(measure, measures, table, "unit"),
         )
         for measure in measures
     ]
@@ -119,24 +120,24 @@ def _by_header(candidates: list[Measure], table: Table, context: Context) -> lis
     return plain
 
 
-def _by_title(
-    candidates: list[Measure], table: Table, vocabulary: Vocabulary, context: Context, mixed: bool
-) -> list[Measure]:
-    """Columns whose variable is named elsewhere: one of values, or one for each station."""
-    stated = context.fact("variable")
-    fallback = stated or title_of(table, vocabulary, context)[1]
-    unnamed = [
+def _station_columns(candidates: list[Measure], table: Table) -> list[Measure]:
+    """Columns of numbers under unknown names, which are stations unless a column names those."""
+    found = [
         replace(measure, station=measure.station or measure.column.name.rest)
         for measure in candidates
-        if not measure.variable
-        and measure.column.name.text
-        and (stated or not mixed)
-        and _numeric(measure.column)
+        if not measure.variable and measure.column.name.text and _numeric(measure.column)
     ]
-    if table.having("station") and len(unnamed) > 1:
-        unnamed = []
+    return [] if table.having("station") and len(found) > 1 else found
+
+
+def _by_title(
+    unnamed: list[Measure], table: Table, vocabulary: Vocabulary, context: Context
+) -> list[Measure]:
+    """Those whose variable is in a setting, above the header, or in the file's name."""
+    stated = context.fact("variable")
+    fallback = stated or title_of(table, vocabulary, context)[1]
     measures = []
-    for measure in _bare_values(candidates)[:1] or unnamed:
+    for measure in unnamed:
         label = measure.labels.get("variable")
         above = [vocabulary.meaning(_nearest(row, measure.column.place)) for row in table.above]
         names = [vocabulary.meaning(label)] if label else [n for n in above if not n.rest][-1:]
@@ -187,16 +188,17 @@ def _distinct(measures: list[Measure], context: Context) -> list[Measure]:
 
 
 def _companions(
-    measure: Measure, measures: list[Measure], columns: list[Column]
+    measure: Measure, measures: list[Measure], table: Table, *roles: str
 ) -> tuple[Column, ...]:
     """The flag or unit columns that speak of one measure: by name, by position, or of all."""
-    places = [other.column.place for other in measures]
-    following = min((place for place in places if place > measure.column.place), default=10**9)
+    columns, places = table.having(*roles), [other.column.place for other in measures]
+    after = table.columns[measure.column.place + 1 :]
+    adjoining = list(takewhile(lambda column: column.name.role in (*FLAGS, "unit"), after))
     general = [c.place for c in columns if not c.name.variable]
     interleaved = len(general) > 1 and any(general[0] < place < general[-1] for place in places)
 
     def applies(column: Column) -> bool:
-        name, beside = column.name, measure.column.place < column.place < following
+        name, beside = column.name, column in adjoining
         if name.variable:
             alone = sum(other.variable == name.variable for other in measures) == 1
             return name.variable == measure.variable and (alone or beside)

@@ -12,15 +12,16 @@ import pandas as pd
 
 from aqlib.errors import InputError
 from aqlib.reading.account import Account, Reading
-from aqlib.reading.checks import STUCK_HOURS, in_own_units, stuck_runs
+from aqlib.reading.checks import in_own_units, stuck_runs
 from aqlib.reading.context import Context
 from aqlib.reading.files import File, download, find_files
-from aqlib.reading.join import Clock, join
+from aqlib.reading.hourly import Clock, to_hours
+from aqlib.reading.join import join
 from aqlib.reading.names import Vocabulary
-from aqlib.reading.series import Series, read_places, read_series
+from aqlib.reading.series import Series, lists_stations, read_places, read_series
 from aqlib.reading.sheets import Sheet, UnusableError, read_sheets
 from aqlib.reading.source import Layout, Place, Source, matches
-from aqlib.reading.spelling import excerpt
+from aqlib.reading.spelling import excerpt, key
 from aqlib.reading.tables import find_tables
 from aqlib.variables import UNITS, relative_humidity
 
@@ -39,15 +40,9 @@ def read(where: Where, **settings: Any) -> Reading:
     found = _name_stations(in_own_units(written), source, UNNAMED)
     if not found:
         raise InputError(f"No value is possible. {account.warnings.lines()[-1]}")
-    panel = join(found, _places(found, places, source), source, account)
-    stuck = stuck_runs(panel)
-    if len(stuck):
-        run = stuck.loc[stuck["hours"].idxmax()]
-        account.warnings.add(
-            f"Kept {{n}} stuck runs of {STUCK_HOURS} hours or more; the longest is {run.variable} "
-            f"at {run.station}, {run.value:g} for {run.hours} hours from {run.start:%Y-%m-%d}.",
-            len(stuck),
-        )
+    times, hourly = to_hours(found, source, account)
+    stuck = stuck_runs(times, hourly, account)
+    panel = join(times, hourly, found, _places(found, places, source), account)
     return Reading(panel, account.warnings.lines(), account.notes.lines(), _files(written), stuck)
 
 
@@ -61,18 +56,22 @@ def read_forecasts(where: Where, **settings: Any) -> pd.DataFrame:
     written = [s if s.named else replace(s, station="") for s in _gather(source, account, True)[0]]
     found = _name_stations(in_own_units(written), source, "")
     clock = Clock.common(found, source)
-    rows = pd.concat(
-        pd.DataFrame(
-            {
-                "issue_time": clock.times(np.nan * s.values if s.issued is None else s.issued),
-                "valid_time": clock.starts(clock.hours(s.moments)),
-                "station": s.station,
-                "variable": s.variable,
-                "value": s.values,
-            }
+    rows = (
+        pd.concat(
+            pd.DataFrame(
+                {
+                    "issue_time": clock.times(np.nan * s.values if s.issued is None else s.issued),
+                    "valid_time": clock.starts(clock.hours(s.moments)),
+                    "station": s.station,
+                    "variable": s.variable,
+                    "value": s.values,
+                }
+            )
+            for s in found
         )
-        for s in found
-    ).drop_duplicates()
+        .dropna(subset="value")
+        .drop_duplicates()
+    )
     keys = ["issue_time", "valid_time", "station"]
     if (twice := rows.duplicated([*keys, "variable"])).any():
         row = rows[twice].iloc[0]
@@ -148,7 +147,7 @@ def _read_file(
             for table in find_tables(sheet, vocabulary, context):
                 if table.having("issued") and not forecasts:
                     raise UnusableError("It has issue times, so it holds forecasts.")
-                if table.having("latitude") and not table.having("value", "variable"):
+                if lists_stations(table):
                     places |= read_places(table)
                     context.note("Read as a list of stations.")
                     listed = True
@@ -169,7 +168,9 @@ def _read_file(
 def _layout(chosen: str | None, layouts: dict[str, Layout], name: str, sheet: Sheet) -> Layout:
     if chosen and chosen not in layouts:
         raise InputError(f"There is no layout {chosen}. Choose among {', '.join(layouts)}.")
-    fitting = (one for one in layouts.values() if one.recognise.found(name, sheet.top[:30]))
+    top = sheet.top[:30]
+    text, keys = "\n".join(map(",".join, top)), [set(map(key, row)) for row in top]
+    fitting = (one for one in layouts.values() if one.recognise.found(name, text, keys))
     return layouts[chosen] if chosen else next(fitting, layouts["ordinary"])
 
 

@@ -12,7 +12,6 @@ from aqlib.errors import InputError
 from aqlib.reading.columns import Measure, find_measures, title_of
 from aqlib.reading.context import Context
 from aqlib.reading.names import Vocabulary
-from aqlib.reading.numbers import Decimal, flagged, read_numbers, split_flag
 from aqlib.reading.sheets import UnusableError
 from aqlib.reading.source import Place
 from aqlib.reading.spelling import excerpt
@@ -20,6 +19,7 @@ from aqlib.reading.stamps import DAY, HOUR
 from aqlib.reading.tables import Column, Table
 from aqlib.reading.times import read_issue_times, read_times
 from aqlib.reading.units import FACTORS, unit_named
+from aqlib.reading.values import Decimal, flagged, read_numbers, split_flag
 from aqlib.schema import Array
 from aqlib.tables import FORMULA_STARTS
 
@@ -38,6 +38,7 @@ class Series:
     instrument: str
     unit: str | None
     values: Array
+    """NaN where a row has none."""
     moments: Array
     """For each value, a second within the hour that it belongs to."""
     step: float
@@ -47,10 +48,15 @@ class Series:
     place: Place | None
     issued: Array | None
 
+    def period(self) -> tuple[int, int]:
+        """The first and the last moment that has a value."""
+        moments = self.moments[~np.isnan(self.values)]
+        return moments.min(), moments.max()
+
 
 def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[Series]:
     measures = find_measures(table, vocabulary, context)
-    decimal = Decimal([measure.column for measure in measures], table.sheet.typed)
+    decimal = Decimal([measure.column for measure in measures], table.sheet)
     cells = {measure: _values(measure, decimal, context) for measure in measures}
     valued = np.logical_or.reduce([~np.isnan(values) for values, _ in cells.values()])
     times = read_times(table, valued, context)
@@ -69,7 +75,7 @@ def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[
         position = _position(table, rows[0])
         for measure, (column, suffix) in cells.items():
             variable = measure.variable or ("" if name.rest else name.variable)
-            values = column[rows]
+            values = column if len(rows) == len(column) else column[rows]
             if variable not in FACTORS or (name.role != "value" and not measure.variable):
                 others.append(label)
             elif step >= DAY or _OVER_AN_HOUR.search(measure.labels.get("duration", "")):
@@ -87,13 +93,13 @@ def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[
                         variable,
                         instrument and f"{instrument} {label}",
                         unit,
-                        values[part],
-                        moments[part],
+                        part,
+                        moments,
                         min(step, HOUR),
                         times.zone,
                         times.ending,
                         position or place_of(*map(measure.labels.get, ("latitude", "longitude"))),
-                        None if issued is None else issued[rows][part],
+                        None if issued is None else issued[rows],
                     )
                     found.append(series)
 
@@ -110,6 +116,12 @@ def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[
     context.note(f"Ignored the variables {excerpt(others)}.", len(others))
     _note_ignored(table, measures, times.columns, context)
     return found
+
+
+def lists_stations(table: Table) -> bool:
+    stations = table.having("station") if table.having("latitude") else []
+    few_repeats = bool(stations) and 20 * len(stations[0].cells.labels) > len(table.lines)
+    return few_repeats and not table.having("value")
 
 
 def read_places(table: Table) -> dict[str, Place]:
@@ -145,12 +157,13 @@ def _values(measure: Measure, decimal: Decimal, context: Context) -> tuple[Array
         where = measure.variable or measure.column.name.text
         example = excerpt(numbers.unread[:1])
         context.warn(f"Masked {{n}} cells of {where} that are no numbers, like '{example}'.", count)
+    values = numbers.values
     for column in measure.flags:
-        valued = ~np.isnan(numbers.values)
+        valued = ~np.isnan(values)
         invalid = flagged(column, valued, context) & valued
         context.note(f"Masked {{n}} values ruled out by column {column.name.text}.", invalid.sum())
-        numbers.values[invalid] = np.nan
-    return numbers.values, numbers.unit
+        values = np.where(invalid, np.nan, values)
+    return values, numbers.unit
 
 
 def _key_columns(table: Table, vocabulary: Vocabulary) -> list[list[Column]]:
@@ -205,9 +218,9 @@ def _station(label: str, context: Context) -> str:
 def _by_unit(
     measure: Measure, variable: str, said: str, rows: Array, values: Array, context: Context
 ) -> Iterator[tuple[str | None, Array]]:
-    """Each unit in which the series has values, and which those are."""
+    """Each unit in which the series has values, and those values with NaN for the others."""
     valued = ~np.isnan(values)
-    parts = {said: valued} if valued.any() else {}
+    parts = {said: values} if valued.any() else {}
     for column in measure.units[:1] or measure.flags[:1]:
         codes = column.cells.codes[rows]
         texts = {code: column.cells.texts[code] for code in np.unique(codes[valued])}
@@ -215,10 +228,12 @@ def _by_unit(
             texts = {code: split_flag(text)[1] for code, text in texts.items()}
             texts = {code: text if unit_named(text) else "" for code, text in texts.items()}
         if len(written := set(texts.values()) - {""}) == 1:
-            parts = {written.pop(): valued}
+            parts = {written.pop(): values}
         elif written:
             parts = {
-                text or said: valued & np.isin(codes, [c for c in texts if texts[c] == text])
+                text or said: np.where(
+                    np.isin(codes, [c for c in texts if texts[c] == text]), values, np.nan
+                )
                 for text in sorted(set(texts.values()))
             }
     for text, part in parts.items():

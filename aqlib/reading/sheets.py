@@ -38,8 +38,8 @@ class UnusableError(InputError):
 class Cells:
     """One column: its distinct `labels`, and for each row the place of its label."""
 
-    def __init__(self, column: pa.Array | pa.ChunkedArray) -> None:
-        self._column = column
+    def __init__(self, column: pa.Array | pa.ChunkedArray, null: str = "") -> None:
+        self._column, self._null = column, null
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> Self:
@@ -51,14 +51,16 @@ class Cells:
 
     @cached_property
     def labels(self) -> pa.StringArray:
-        """The last is the empty text, which stands for null too."""
+        """The last is the text that null stands for."""
         texts = pc.utf8_trim_whitespace(self._encoded.dictionary.cast(pa.string()))
-        return pa.concat_arrays([texts, pa.array([""])])
+        return pa.concat_arrays([texts, pa.array([self._null])])
 
     @cached_property
     def codes(self) -> Array:
-        indices = self._encoded.indices.cast(pa.int64())
-        return indices.fill_null(len(self.labels) - 1).to_numpy()
+        indices = self._encoded.indices
+        return (
+            indices.fill_null(len(self.labels) - 1) if indices.null_count else indices
+        ).to_numpy()
 
     @cached_property
     def texts(self) -> list[str]:
@@ -67,20 +69,36 @@ class Cells:
     def __getitem__(self, row: int) -> str:
         return self.labels[self.codes[row]].as_py()
 
-    def find(self, text: str) -> int:
-        """The place of a label, or -1."""
-        return self.labels.index(text).as_py()
+    def __len__(self) -> int:
+        return len(self._column)
+
+    def floats(self) -> Array | None:
+        """The quick way to read a column of nothing but plain numbers."""
+        if self._column.type == pa.float32():
+            return None  # through text, 0.1 stays 0.1
+        try:
+            self._column[:50].cast(pa.float64())  # fail early
+            return np.asarray(self._column.cast(pa.float64()))
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return None
+
+    def contains(self, text: str) -> bool:
+        return bool(pc.any(pc.match_substring(self._column, text)).as_py())
+
+    def rows_with(self, texts: Iterable[str]) -> Array:
+        found = pc.is_in(self.labels, pa.array(texts, pa.string()))
+        return np.flatnonzero(found.to_numpy(zero_copy_only=False).take(self.codes))
 
     def map(self, meaning: Callable[[str], Any]) -> Array:
         """`meaning` of each row's text."""
-        return np.array([meaning(text) for text in self.texts])[self.codes]
+        return np.array([meaning(text) for text in self.texts]).take(self.codes)
 
     def take(self, rows: Array) -> Self:
         return type(self)(self.labels.take(self.codes[rows]))
 
     def sample(self) -> list[str]:
         """Some of the texts that are not empty."""
-        return [text for text in self.labels[:40].to_pylist() if text]
+        return [text for text in self.labels[:-1][:40].to_pylist() if text]
 
 
 @dataclass(frozen=True)
@@ -130,7 +148,9 @@ def _workbook(data: bytes) -> Iterator[Sheet]:
         check_size("Unpacked, it", sum(part.file_size for part in parts), MAX_FILE_BYTES)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for title in book.sheet_names:
-        cells = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        cells = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         rows = [list(map(_cell_text, row)) for row in cells]
         yield Sheet(
             title if len(book.sheet_names) > 1 else "",
@@ -148,7 +168,10 @@ def _cell_text(cell: object) -> str:
 
 def _text(data: bytes, encoding: str | None) -> Sheet:
     allowed = [encoding] if encoding else ENCODINGS
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=9).best()
+    # Tables look like noise to the library's test of prose, so it gets one character to judge.
+    decoded = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=1, threshold=9, cp_isolation=allowed
+    ).best()
     if decoded is None:
         raise UnusableError(
             f"It is not text in {encoding or 'UTF-8 or a Western encoding'}. "
@@ -194,19 +217,23 @@ def _separator(lines: list[str]) -> str:
 
 def _rectangle(data: bytes, separator: str, skip: int, width: int) -> list[Cells]:
     names = [str(place) for place in range(width)]
+    null = "NA" if f"{separator}NA".encode() in data else ""
     table = pyarrow.csv.read_csv(
         pa.BufferReader(data),
         pyarrow.csv.ReadOptions(
-            column_names=names, skip_rows=skip, use_threads=False, block_size=2**24
+            column_names=names, skip_rows=skip, use_threads=False, block_size=2**22
         ),
         pyarrow.csv.ParseOptions(
             delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
         ),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[null],
+            strings_can_be_null=True,
+            check_utf8=False,
         ),
     )
-    return [Cells(column) for column in table.columns]
+    return [Cells(column, null) for column in table.columns]
 
 
 def _transposed(rows: Sequence[Sequence[str]]) -> list[Cells]:

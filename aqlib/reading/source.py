@@ -120,13 +120,14 @@ class Marks(Schema):
     text: re.Pattern[str] | None = None
     name: str | None = None
 
-    def found(self, name: str, rows: list[list[str]]) -> bool:
+    def found(self, name: str, text: str, rows: list[set[str]]) -> bool:
+        """Whether a file has the marks, given the text of its top and the keys in each row."""
         wanted = {key(column) for column in self.columns}
         return (
             bool(self.columns or self.text or self.name)
             and (not self.name or matches(self.name, name))
-            and (not self.text or bool(self.text.search("\n".join(map(",".join, rows)))))
-            and (not wanted or any(wanted <= set(map(key, row)) for row in rows))
+            and (not self.text or bool(self.text.search(text)))
+            and (not wanted or any(wanted <= row for row in rows))
         )
 
 
@@ -139,7 +140,7 @@ class Layout(Facts):
     coordinates: dict[str, Place] = Field(default_factory=dict)
     station_pattern: re.Pattern[str] | None = None
     """Its first group is the station's name within a longer label."""
-    zone_pattern: re.Pattern[str] | None = None
+    zone_pattern: re.Pattern[str] = re.compile(r"(?i)time ?zone[:,= ]+([^,\s]+)")
     """Its first group is the zone's name within the rows above the header."""
     stations_above: bool = False
 

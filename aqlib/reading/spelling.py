@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 _TAG = re.compile(r"</?[a-z]+>", re.IGNORECASE)
@@ -19,7 +20,7 @@ def key(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))
 
 
-def excerpt(texts: list[str], most: int = 6) -> str:
+def excerpt(texts: Sequence[str], most: int = 6) -> str:
     """A list short enough for a one-line message."""
     shown = ", ".join(tidy(text)[:40] for text in texts[:most])
     return shown + (f" and {len(texts) - most} more" if len(texts) > most else "")

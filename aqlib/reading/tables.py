@@ -45,6 +45,9 @@ class Table:
         found = [column for column in self.columns if column.name.role in roles]
         return sorted(found, key=lambda column: column.name.rank)
 
+    def heading(self) -> str:
+        return "\n".join(map(",".join, self.above))
+
     def dates(self) -> list[Column]:
         named = self.having("time", "day", "hour")
         return [column for column in named if column.holds(is_date) or column.holds(is_count)]
@@ -58,15 +61,16 @@ def find_tables(sheet: Sheet, vocabulary: Vocabulary, context: Context) -> Itera
     """A sheet holds one table, or several under each other, each with its header."""
     top, header = sheet.top, list(context.fact("header") or ())
     at = -1 if header else _header_row(top, vocabulary)
-    start = next((n for n in range(at + 1, len(top)) if _is_data(top[n])), None)
-    if start is None:
+    below = [number for number in range(at + 1, len(top)) if any(top[number])]
+    if not below:
         raise UnusableError("It has no rows of data.")
+    start = next((number for number in below if _is_data(top[number])), below[0])
     if at < 0 and not header:
         if len(top[start]) != 25:
             raise UnusableError("It has no header. Name its columns: data.header=[time,PM10].")
         header = ["date", *map(str, range(24))]
     cells = sheet.body(start)
-    lines = np.arange(len(cells[0].codes)) + start + 1
+    lines = np.arange(len(cells[0])) + start + 1
     header = header or top[at]
     if len(header) == len(top[start]) - 1 and top[start][0] == "1":  # R's row names
         header = ["row", *header]
@@ -94,8 +98,9 @@ def _header_row(top: list[list[str]], vocabulary: Vocabulary) -> int:
         if any(row) and not any(map(is_date, row)):
             roles = [vocabulary.meaning(cell).role for cell in row if not _NUMERIC.fullmatch(cell)]
             timed = sum(map(bool, row)) > 1 and not set(TIME_ROLES).isdisjoint(roles)
-            if timed or not _is_data(row):
-                scores[number] = timed, sum(map(bool, row[1:])), sum(map(bool, roles))
+            if not _is_data(row) or (timed and not _NUMERIC.fullmatch(row[0])):
+                known = sum(map(bool, roles)) + roles.count("value")
+                scores[number] = timed, sum(map(bool, row[1:])), known
         if any(row):
             run, last = (0, last) if number in scores else (run + 1, number)
         if run > 8:
@@ -122,13 +127,9 @@ def _named(table: Table, header: list[str], cells: list[Cells], vocabulary: Voca
 
 
 def _split(table: Table, vocabulary: Vocabulary) -> Iterator[Table]:
-    """Part the table wherever its header's name for the time comes again."""
-    when = next(iter(table.having(*TIME_ROLES)), None)
-    again = [
-        np.flatnonzero(column.cells.codes == place)
-        for column in table.columns
-        if when and when.name.text and (place := column.cells.find(when.name.text)) >= 0
-    ]
+    """Part the table wherever a header comes again in its column of times."""
+    names = {column.name.text for column in table.columns if column.name.role}
+    again = [row for c in table.having(*TIME_ROLES)[:1] for row in c.cells.rows_with(names - {""})]
     if not again:
         yield table
         return
@@ -137,7 +138,7 @@ def _split(table: Table, vocabulary: Vocabulary) -> Iterator[Table]:
         return [column.cells[number] for column in table.columns]
 
     above = table.above
-    for start, stop in pairwise([-1, *np.unique(np.concatenate(again)), len(table.lines)]):
+    for start, stop in pairwise([-1, *again, len(table.lines)]):
         end = stop
         while end > start + 1 and not _is_data(row(end - 1)):
             end -= 1

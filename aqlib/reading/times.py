@@ -94,7 +94,9 @@ def read_times(table: Table, valued: Array, context: Context) -> Times:
     too_long = np.zeros(len(wall), bool)
     if ends and not _ends(columns):
         too_long = ends[0] - wall > 2 * HOUR  # an hour can look like two when clocks change
-    return Times(seconds, second_pass, zone, _ending(columns, stamps, context), too_long, columns)
+    return Times(
+        seconds, second_pass, zone, _ending(table, columns, stamps, context), too_long, columns
+    )
 
 
 def refuse_daily(table: Table, context: Context) -> None:
@@ -127,7 +129,9 @@ def _utc(columns: list[Column]) -> str | None:
     return found[0] if found else None
 
 
-def _whole(column: Column) -> Array:
+def _numbers(column: Column) -> Array:
+    if (numbers := column.cells.floats()) is not None:
+        return numbers
     return column.cells.map(lambda t: float(t) if re.fullmatch(r"\d+(\.0*)?", t) else np.nan)
 
 
@@ -135,7 +139,7 @@ def _from_parts(table: Table, context: Context) -> list[tuple[Column, Stamps]]:
     parts = [table.having(role) for role in ("year", "month", "day")]
     if not all(parts):
         return []
-    year, month, day = (_whole(columns[0]) for columns in parts)
+    year, month, day = (_numbers(columns[0]) for columns in parts)
     days = civil_days(np.where(year < 100, (year + 50) % 100 + 1950, year), month, day)
     return [(parts[0][0], Stamps(days, np.zeros(len(days)), np.full(len(days), np.nan)))]
 
@@ -155,7 +159,7 @@ def _with_clock(
     best = min(clocks, key=lambda c: (_ends([c]) != _ends([date]), _utc([c]) != _utc([date])))
     clock, offset = read_clocks(best.cells)
     if not np.nansum(clock % HOUR):
-        clock = clock + sum(60 * _whole(column) for column in table.having("minute")[:1])
+        clock = clock + sum(60 * _numbers(column) for column in table.having("minute")[:1])
     return [date, best], replace(stamps, clock=clock, offset=np.fmax(offset, stamps.offset))
 
 
@@ -186,8 +190,7 @@ def _check(
 def _declared_zone(table: Table, context: Context) -> str | None:
     """The zone in a column of its own, above the header, or in the file's own schema."""
     names = {text for column in table.having("zone")[:1] for text in column.cells.sample()}
-    pattern = context.layout.zone_pattern
-    if pattern and (found := pattern.search("\n".join(map(",".join, table.above)))):
+    if found := context.layout.zone_pattern.search(table.heading()):
         names = {found[1]}
     try:
         return str(zone_named(names.pop())) if len(names) == 1 else table.sheet.zone
@@ -220,8 +223,9 @@ def _localised(
     return np.minimum(one, other), np.maximum(one, other)
 
 
-def _ending(columns: list[Column], stamps: Stamps, context: Context) -> bool:
-    said = None
+def _ending(table: Table, columns: list[Column], stamps: Stamps, context: Context) -> bool:
+    heading = re.search(r"hour[ -](beginning|ending)", table.heading().lower())
+    said = heading[1] if heading else None
     if any(_BEGINS.search(key(column.name.text)) for column in columns):
         said = "beginning"
     elif _ends(columns) or ((stamps.clock == DAY).any() and not (stamps.clock == 0).any()):

@@ -106,7 +106,7 @@ def implausible(values: Array, variable: str) -> float | None:
     if variable not in _USUAL_PEAK:
         return None
     low, high = _USUAL_PEAK[variable]
-    sample = values[:: len(values) // 2000 + 1]
-    sample = np.sort(sample[(sample > 0) & ~np.isin(sample, (99.9, 999, 999.9))])
+    sample = values[:: len(values) // 1000 + 1]
+    sample = np.sort(sample[(sample > 0) & (sample != 99.9) & (np.floor(sample) != 999)])
     peak = float(sample[int(0.9 * (len(sample) - 1))]) if len(sample) else None
     return None if peak is None or low <= peak <= high else peak

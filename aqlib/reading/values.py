@@ -1,7 +1,8 @@
 """Cells as numbers: decimal marks, compass points, missing-value codes and validity flags."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from aqlib.errors import InputError
 from aqlib.reading.context import Context
+from aqlib.reading.sheets import Sheet
 from aqlib.reading.spelling import excerpt, key, tidy
 from aqlib.reading.tables import Column
 from aqlib.reading.units import unit_named
@@ -35,9 +37,9 @@ _BAD = re.compile(
 @dataclass(frozen=True)
 class Numbers:
     values: Array
-    unit: str
+    unit: str = ""
     """What follows the numbers within their cells."""
-    unread: list[str]
+    unread: Sequence[str] = ()
     """Texts that are neither numbers nor usual words for nothing."""
 
 
@@ -46,7 +48,14 @@ class Decimal:
     """Settles whether 1,234 is about one or about a thousand, from a table's other numbers."""
 
     columns: list[Column]
-    typed: bool
+    sheet: Sheet
+
+    def is_point(self, column: Column, context: Context) -> bool:
+        """Whether it is plain at a glance that any point in the column is a decimal point."""
+        stated = context.fact("decimal")
+        if self.sheet.typed or stated == "point" or (not stated and self._point_in_top):
+            return True
+        return not column.cells.contains(".")
 
     def thousands_mark(self, column: Column, context: Context) -> str:
         """The point or the comma, if either separates thousands in this column."""
@@ -54,13 +63,25 @@ class Decimal:
             return ""
         marks = {context.fact("decimal")} - {None} or _decimal_marks(column) or self._marks
         # 950 beside 1.050 suggests thousands; 9 beside 1.050 does not.
-        if not marks and (_any(column, ",") or (_any(column, r"^\d{3}$") and not self.typed)):
+        if not marks and (_any(column, ",") or (_any(column, r"^\d{3}$") and not self.sheet.typed)):
             example = next(text for text in column.cells.texts if re.search(r"[.,]\d{3}", text))
             raise InputError(
                 f"In column {column.name.text}, {example} may have a decimal or a thousands mark. "
                 "Set data.decimal=point or data.decimal=comma."
             )
-        return "," if marks == {"point"} else "." if marks == {"comma"} and not self.typed else ""
+        return (
+            ","
+            if marks == {"point"}
+            else "."
+            if marks == {"comma"} and not self.sheet.typed
+            else ""
+        )
+
+    @cached_property
+    def _point_in_top(self) -> bool:
+        places = {column.place for column in self.columns}
+        cells = (cell for row in self.sheet.top[-20:] for n, cell in enumerate(row) if n in places)
+        return any(re.fullmatch(r"-?\d+\.(\d\d?|\d{4,})", cell) for cell in cells)
 
     @cached_property
     def _marks(self) -> set[str]:
@@ -68,29 +89,20 @@ class Decimal:
 
 
 def read_numbers(column: Column, decimal: Decimal, context: Context) -> Numbers:
-    labels = column.cells.labels
-    plain = pc.match_substring_regex(labels, _PLAIN)
-    values = pc.if_else(plain, labels, "nan").cast(pa.float64()).to_numpy().copy()
-    grouping = decimal.thousands_mark(column, context)
-    odd = np.flatnonzero(np.isnan(values) | ("." in grouping))
     missing = [code for facts in context.layers for code in facts.missing]
-    units, unread = set(), []
-    for place, text in zip(odd, labels.take(odd).to_pylist(), strict=True):
-        values[place], unit = _number(text, grouping)
-        units.add(unit or "")
-        if unit is None and not _NOTHING.fullmatch(key(text)) and text not in missing:
-            if key(text) in _COMPASS and column.name.variable in ("wind_direction", ""):
-                values[place] = _COMPASS[key(text)]
-                units.add("°")
-            else:
-                unread.append(text)
-    if len(units := units - {""}) > 1 and column.name.variable:
-        raise InputError(f"Column {column.name.text} mixes units: {excerpt(sorted(units))}.")
-    coded = np.isin(values, [*CODES, *(_number(code, "")[0] for code in missing)])
-    if coded.any():
-        context.note("Masked {n} missing-value codes.", coded[column.cells.codes].sum())
-    values[coded] = np.nan
-    return Numbers(values[column.cells.codes], units.pop() if len(units) == 1 else "", unread)
+    values = column.cells.floats()
+    if values is not None and decimal.is_point(column, context):
+        numbers = Numbers(values)
+    else:
+        numbers = _written(column, decimal.thousands_mark(column, context), missing)
+    codes = np.array([*CODES, *(_number(code, "")[0] for code in missing), np.inf, -np.inf])
+    values = numbers.values
+    near = codes[(codes >= np.fmin.reduce(values)) & (codes <= np.fmax.reduce(values))]
+    if not len(near):
+        return numbers
+    coded = np.isin(values, near)
+    context.note("Masked {n} missing-value codes.", coded.sum())
+    return replace(numbers, values=np.where(coded, np.nan, values))
 
 
 def flagged(column: Column, valued: Array, context: Context) -> Array:
@@ -136,6 +148,26 @@ def _decimal_marks(column: Column) -> set[str]:
     proof = r"^[-+−]?((0?|\d{4,}|\d+[ .,]\d{3})@\d+($|[^\d.,])|\d+@(\d\d?|\d{4,})($|[^\d.,]))"
     marks = {"point": r"\.", "comma": ","}
     return {name for name, mark in marks.items() if _any(column, proof.replace("@", mark))}
+
+
+def _written(column: Column, grouping: str, missing: list[str]) -> Numbers:
+    labels = column.cells.labels
+    plain = pc.match_substring_regex(labels, _PLAIN)
+    values = pc.if_else(plain, labels, "nan").cast(pa.float64()).to_numpy().copy()
+    odd = np.flatnonzero(np.isnan(values) | ("." in grouping))
+    units, unread = set(), []
+    for place, text in zip(odd, labels.take(odd).to_pylist(), strict=True):
+        values[place], unit = _number(text, grouping)
+        units.add(unit or "")
+        if unit is None and not _NOTHING.fullmatch(key(text)) and text not in missing:
+            if key(text) in _COMPASS and column.name.variable in ("wind_direction", ""):
+                values[place] = _COMPASS[key(text)]
+                units.add("°")
+            else:
+                unread.append(text)
+    if len(units := units - {""}) > 1 and column.name.variable:
+        raise InputError(f"Column {column.name.text} mixes units: {excerpt(sorted(units))}.")
+    return Numbers(values.take(column.cells.codes), units.pop() if len(units) == 1 else "", unread)
 
 
 def _number(text: str, grouping: str) -> tuple[float, str | None]:
