@@ -67,7 +67,7 @@ class Progress:
         costs = footprints(cells, workspace)
         self._costs = {key: cost.seconds + SECONDS_A_CELL for key, cost in costs.items()}
         self._whole = sum(self._costs.values())
-        self._began = time.monotonic()
+        self._began, self._head_start = time.monotonic(), 0.0
         self.total, self.ended, self.failed, self.share = len(cells), 0, 0, 0.0
         self._networks = [0, sum(cell.role == "network" for cell in cells)]
 
@@ -77,15 +77,17 @@ class Progress:
         self._networks[0] += cell.role == "network"
         last = self.ended == self.total
         self.share = 1.0 if last else self.share + self._costs[cell.key] / self._whole
+        if self.ended == 1:  # the time until now went on starting the workers
+            self._began, self._head_start = time.monotonic(), self.share
 
     def __str__(self) -> str:
         ended, total = self._networks
         parts = [f"{ended}/{total} cells", f"{self.ended - ended}/{self.total - total} baselines"]
         if self.failed:
             parts.append(f"{self.failed} failed")
-        if ended and self.share < 1:
-            spent = time.monotonic() - self._began
-            parts.append(f"{duration(spent * (1 - self.share) / self.share)} left")
+        if ended and self._head_start < self.share < 1:
+            pace = (time.monotonic() - self._began) / (self.share - self._head_start)
+            parts.append(f"{duration(pace * (1 - self.share))} left")
         return ", ".join(parts)
 
 

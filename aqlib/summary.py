@@ -9,6 +9,8 @@ from aqlib.results import COLLAPSED_BELOW, TARGET, collapsed, results
 from aqlib.sweep import AXES, Sweep
 
 STATES = ["done", "failed", "pending"]
+SIMULATED = "Simulated data: these numbers describe no real place."
+RANDOM_SPLIT = "Rows were split at random: these scores are not a forecast of unseen time."
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +75,7 @@ class Summary:
 
 def caveats(sweep: Sweep) -> list[str]:
     """Labels that go wherever the sweep's scores are shown."""
-    labels = {
-        "Simulated data: these numbers describe no real place.": sweep.simulated,
-        "Rows were split at random: these scores are not a forecast of unseen time.": is_random(
-            sweep
-        ),
-    }
-    return [label for label, applies in labels.items() if applies]
+    return [SIMULATED] * sweep.simulated + [RANDOM_SPLIT] * is_random(sweep)
 
 
 def is_random(sweep: Sweep) -> bool:

@@ -53,9 +53,10 @@ class Sweep:
         index = index.drop_duplicates("key", ignore_index=True)
         changed = _differences(old.identity, _identity(plan))
         if changed or index.duplicated(AXES).any():
+            what = ", ".join(changed[:3]) or "targets for its pooled cells, or another aqlib"
             raise InputError(
-                f"The sweep {name!r} was made with different {', '.join(changed[:3]) or 'grid'}"
-                "; its results are untouched. Give this one another name=."
+                f"The sweep {name!r} was made with different {what}; its results are untouched. "
+                "Give this one another name=."
             )
         return index
 

@@ -27,7 +27,7 @@ def main() -> None:
     """Run `aq`. Bad input ends in one line and a non-zero status, not in a traceback."""
     log = logging.getLogger("aqlib")
     log.setLevel(logging.INFO)
-    log.addHandler(_ToTerminal())
+    log.handlers = [_ToTerminal()]
     log.propagate = False
     try:
         app()

@@ -4,6 +4,7 @@ import logging
 
 from aq_tasks.mirror import Mirror
 from aq_tasks.run_contents import shown
+from aq_tasks.workers import one_line
 from aqlib import __version__
 from aqlib.schema import content_key
 from aqlib.summary import Summary
@@ -27,4 +28,17 @@ def publish(sweep: Sweep, mirror: Mirror) -> Summary:
 
 
 def _report(sweep: Sweep, state: str) -> bool:
-    return False
+    """Whether the sweep has a report of its present state."""
+    stamp = sweep.report.with_suffix(".state")
+    if sweep.report.exists() and stamp.exists() and stamp.read_text() == state:
+        return True
+    try:
+        from aqlib.report import write_report
+
+        sweep.report.unlink(missing_ok=True)  # an old one would pass for the new
+        write_report(sweep, sweep.report)
+        stamp.write_text(state)
+    except Exception as error:
+        log.warning("The results are safe, but there is no report. %s", one_line(error))
+        return False
+    return True

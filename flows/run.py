@@ -54,6 +54,11 @@ def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None
 
         return publish(job.sweep, Mirror(job.sweep))
 
+    if job.execution.runner.kind == "dask":
+        from aq_tasks.dask_workers import check_cluster
+
+        check_cluster(job.execution.runner)
+
     summaries: list[Summary] = []
     with prefect_server(job.sweep.workspace) as url, _quiet_console():
         import httpx
@@ -69,6 +74,9 @@ def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None
         log.info("Prefect: %s", url)
         try:
             state = run(list(overrides), return_state=True)
+        except KeyboardInterrupt:
+            log.warning("Stopped. The finished cells are kept, and `aq rerun` does the rest.")
+            raise
         except httpx.HTTPError as error:
             if not summaries:
                 raise OSError(f"Prefect does not answer at {url}: {error}") from None

@@ -1,5 +1,6 @@
 """`aq ui`: Prefect, its deployments and MLflow for one workspace."""
 
+import asyncio
 import os
 from collections.abc import Callable
 
@@ -17,8 +18,6 @@ def serve_ui(
     workspace = workspace or Workspace(create=True)
     os.environ["AQ_HOME"] = str(workspace.root)  # for the runs, each a process of its own
     with mlflow_server(workspace, mlflow_port), prefect_server(workspace, prefect_port) as url:
-        import asyncio
-
         from prefect.runner import Runner
 
         from aq_flows.deployments import deployments

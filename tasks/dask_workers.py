@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aq_tasks.workers import CellError, LocalWorkers
+from aq_tasks.workers import CellError, LocalWorkers, one_line
 from aqlib.errors import InputError
 from aqlib.files import replacing
 from aqlib.runner import Runner
@@ -56,7 +56,7 @@ class DaskWorkers:
         except Exception as error:
             if self._closed:
                 raise CancelledError from None
-            raise OSError(f"Lost the Dask cluster: {type(error).__name__} {error}") from error
+            raise OSError(f"Lost the Dask cluster. {one_line(error)}") from error
 
     def close(self) -> None:
         self._closed = True

@@ -35,16 +35,19 @@ class Server:
         """Join the running server or start one, on `port` if that is free."""
         (self.folder / "users").mkdir(parents=True, exist_ok=True)
         lease = FileLock(self.folder / "users" / f"{uuid.uuid4().hex}.lock")
+        keeper = None
         try:
             with self._gate:
                 lease.acquire()
                 if not self.running:
-                    self._start_keeper(command, env, port)
+                    keeper = self._start_keeper(command, env, port)
             yield
         finally:
             lease.release()
             while self._abandoned():
                 time.sleep(0.1)
+            if keeper and not self.running:
+                keeper.wait()
 
     @property
     def running(self) -> bool:
@@ -75,7 +78,9 @@ class Server:
                     process = self._start(command, port)
                 time.sleep(0.5)
 
-    def _start_keeper(self, command: Sequence[str], env: Mapping[str, str], port: int) -> None:
+    def _start_keeper(
+        self, command: Sequence[str], env: Mapping[str, str], port: int
+    ) -> subprocess.Popen[bytes]:
         self._address.unlink(missing_ok=True)
         with (self.folder / "server.log").open("w") as log:
             keeper = subprocess.Popen(
@@ -89,6 +94,7 @@ class Server:
             )
         while keeper.poll() is None and not self.running:
             time.sleep(0.02)
+        return keeper
 
     def _start(self, command: Sequence[str], port: int) -> psutil.Popen | None:
         """The address is published only once our own child, and no other, listens there."""
@@ -102,7 +108,7 @@ class Server:
                     if any(link.laddr.port == port for link in member.net_connections("tcp4")):
                         self._address.write_text(f"http://{HOST}:{port}")
                         return process
-            time.sleep(0.2)
+            time.sleep(0.5)
         return None
 
     def _abandoned(self) -> bool:

@@ -17,6 +17,7 @@ from mlflow.entities import Run
 from aq_tasks import run_contents as contents
 from aq_tasks.servers import mlflow_url
 from aq_tasks.tracking import experiment_id, use_workspace
+from aq_tasks.workers import one_line
 from aqlib.cells import Cell
 from aqlib.schema import content_key
 from aqlib.summary import Summary
@@ -103,7 +104,7 @@ class Mirror:
         try:
             yield
         except Exception as error:  # MLflow passes on those of its many back ends
-            self.error = f"{type(error).__name__}: {error}".splitlines()[0][:300]
+            self.error = one_line(error)
             self._experiment, self._live, self._failed_at = None, None, time.monotonic()
 
     def _connect(self) -> str:

@@ -45,7 +45,7 @@ class RunPage:
 
     def link(self, key: str, text: str, url: str) -> None:
         with _if_reachable():
-            create_link_artifact(url, text, key)
+            create_link_artifact(url, text, key, text)
 
     def summary(self, summary: Summary) -> None:
         for line in summary.lines():

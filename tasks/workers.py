@@ -32,8 +32,11 @@ class CellError(Exception):
 
     @classmethod
     def of(cls, error: Exception) -> Self:
-        cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        return cls(cause, "".join(traceback.format_exception(error)))
+        return cls(one_line(error), "".join(traceback.format_exception(error)))
+
+
+def one_line(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".splitlines()[0][:300]
 
 
 class Workers(Protocol):
