@@ -1,12 +1,12 @@
 """Ways of drawing that several plots use."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
-from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from aqlib.plots.style import BLUE, INK, PALE, name_ticks
 from aqlib.schema import Array
@@ -54,19 +54,9 @@ def shaded_table(
     axes.spines[:].set_visible(False)
     dark = image.to_rgba(values)[..., :3] @ [0.3, 0.59, 0.11] < 0.5
     for row, column in np.argwhere(np.isfinite(values)) if form else ():
-        text = format(values[row, column], form).replace("0.", ".").replace("-", "−")
+        text = re.sub(r"\b0\.(?=\d\d)", ".", format(values[row, column], form)).replace("-", "−")
         colour = "white" if dark[row, column] else INK
         axes.text(column, row, text, size=7, color=colour, ha="center", va="center_baseline")
     for text in axes.texts:
         text.set_in_layout(False)
     return image
-
-
-def log_scale(axes: Axes, axis: str) -> None:
-    """With plain numbers, at 1, 2 and 5 where the range is short. Call it after plotting."""
-    getattr(axes, f"set_{axis}scale")("log")
-    ticks = getattr(axes, f"{axis}axis")
-    low, high = ticks.get_view_interval()
-    ticks.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=8))
-    ticks.set_major_formatter(FormatStrFormatter("%.3g"))
-    ticks.set_minor_locator(NullLocator())

@@ -14,6 +14,7 @@ from aqlib.plots.style import (
     add_key,
     canvas,
     coloured,
+    in_words,
     label_points,
     measure,
     name_ticks,
@@ -40,7 +41,7 @@ def capture_map(capture: pd.DataFrame) -> Figure:
     """From `station, month, capture`: when each station reported."""
     table = capture.pivot_table("capture", "station", "month", sort=False)
     figure, axes = canvas("Month", height=1.9 + 0.14 * min(len(table), 40), grid="")
-    image = shaded_table(axes, 100 * table, "cividis_r", 0, 100)
+    image = shaded_table(axes, 100 * table, "Oranges_r", 0, 100)
     name_ticks(axes, "x", table.columns, most=8)
     figure.colorbar(image, location="top", label="Hours measured (%)", aspect=30)
     return figure
@@ -68,7 +69,7 @@ def concentration_histogram(series: pd.DataFrame) -> Figure:
     """
     figure, axes = canvas(measure(series["variable"].iloc[0]), "Share of hours (%)")
     top = max(series["value"].quantile(0.98), 1)
-    edges = MaxNLocator(10, steps=[1, 2, 5, 10]).tick_values(0, top)
+    edges = MaxNLocator(16, steps=[1, 2, 5, 10]).tick_values(0, top)
     step, apart = edges[1] - edges[0], series["station"].nunique() <= 4
     groups = list(coloured(series, "station")) if apart else [("all stations", series, BLUE)]
     width = 0.9 * step / len(groups)
@@ -100,7 +101,11 @@ def regression_scatter(pairs: pd.DataFrame, x: str, y: str) -> Figure:
         (slope, intercept), r = np.polyfit(across, up, 1), np.corrcoef(across, up)[0, 1]
         axes.plot(ends, intercept + slope * np.array(ends), color=ORANGE, scaley=False)
         line = f"y = {slope:.2f} x {intercept:+.1f},  R = {r:.2f},  R² = {r**2:.2f}"
-        axes.set_title(line.replace("-", "−"), loc="right", size=8)
+        axes.set_title(
+            line.replace("x +", "x + ").replace("x -", "x - ").replace("-", "−"),
+            loc="right",
+            size=8,
+        )
     return figure
 
 
@@ -110,7 +115,7 @@ def correlation_matrix(correlations: pd.DataFrame) -> Figure:
     below = correlations.where(np.tri(len(correlations), k=-1, dtype=bool)).iloc[1:, :-1]
     side = max(2.4, 1.2 + 0.26 * len(below))
     figure, axes = canvas(width=max(side, 3.6), height=0.9 * side, grid="")
-    shaded_table(axes, below.rename(index=_words, columns=_words), "RdBu_r", -1, 1, "z.2f")
+    shaded_table(axes, below.rename(index=in_words, columns=in_words), "RdBu_r", -1, 1, "z.2f")
     return figure
 
 
@@ -125,10 +130,6 @@ def component_loadings(loadings: pd.DataFrame, explained: pd.Series) -> Figure:
         axes.plot(rows["PC1"], rows["PC2"], "o", color=colour, label=f"cluster {cluster}")
     axes.margins(0.2)
     add_key(axes)
-    points = zip(map(_words, loadings["variable"]), loadings["PC1"], loadings["PC2"], strict=True)
+    points = zip(map(in_words, loadings["variable"]), loadings["PC1"], loadings["PC2"], strict=True)
     label_points(axes, list(points))
     return figure
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ")

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
-from aqlib.plots.marks import boxes, log_scale, shaded_table
+from aqlib.plots.marks import boxes, shaded_table
 from aqlib.plots.style import (
     BLUE,
     GUIDE,
@@ -14,6 +14,7 @@ from aqlib.plots.style import (
     add_key,
     canvas,
     coloured,
+    in_words,
     label_points,
     name_ticks,
     styled,
@@ -44,7 +45,9 @@ def error_heat_map(errors: pd.DataFrame) -> Figure:
     """From `scenario, network, excess`: the median share by which each pair trails the best."""
     table = 100 * errors.pivot_table("excess", "scenario", "network", "median", sort=False)
     figure, axes = canvas("Network", "Scenario", height=1.1 + 0.21 * len(table), grid="")
-    shaded_table(axes, table, "YlGnBu_r", -5, 25, "z.0f")
+    low, high = np.nanpercentile(table, [0, 95])
+    form = "z.1f" if high < 10 and table.size < 60 else "z.0f"
+    shaded_table(axes, table, "Blues_r", low - 0.2 * (high - low), high, form)
     axes.set_title(EXCESS, loc="right", size=8)
     return figure
 
@@ -69,8 +72,10 @@ def error_against_time(errors: pd.DataFrame) -> Figure:
     x, y = medians["seconds"].clip(lower=1e-3), 100 * medians["excess"]
     axes.plot(x, y, "o", color=BLUE)
     axes.margins(0.15)
-    axes.set_xlim(x.min() / 1.8, x.max() * 1.8)
-    log_scale(axes, "x")
+    axes.set(xscale="log", xlim=(x.min() / 1.8, x.max() * 1.8))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if x.max() < 50 * x.min() else (1,)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
     label_points(axes, list(zip(medians.index, x, y, strict=True)))
     return figure
 
@@ -85,14 +90,15 @@ def score_boxes(scores: pd.DataFrame, score: str, label: str) -> Figure:
 
 @styled()
 def learning_curves(curves: pd.DataFrame) -> Figure:
-    """From one fit's `epoch, train_loss, validation_loss`."""
+    """From one fit's `epoch, train_loss, validation_loss`; a steep start is cut off."""
     figure, axes = canvas("Epoch", "Loss (scaled, no unit)")
     for split, colour in (("train", BLUE), ("validation", ORANGE)):
         axes.plot(curves["epoch"], curves[f"{split}_loss"], color=colour, label=split)
-    lowest = curves.loc[curves["validation_loss"].idxmin(), "epoch"]
-    axes.axvline(lowest, label="lowest validation loss", **GUIDE)
+    lowest = curves["validation_loss"].argmin()
+    axes.axvline(curves["epoch"].iloc[lowest], label="lowest validation loss", **GUIDE)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-    log_scale(axes, "y")
+    settled = curves[["train_loss", "validation_loss"]].iloc[lowest:].max(axis=None)
+    axes.set_ylim(0, min(axes.get_ylim()[1], 2.5 * settled) or 1)
     add_key(axes)
     return figure
 
@@ -104,6 +110,6 @@ def input_importance(importance: pd.DataFrame, method: str = "permutation") -> F
     label = {"permutation": f"Rise in MAE ({UNIT})", "garson": "Share of the weights (%)"}[method]
     figure, axes = canvas(label, height=0.9 + 0.18 * len(rows), grid="x")
     axes.barh(range(len(rows)), rows[method], 0.7, color=BLUE)
-    name_ticks(axes, "y", rows["input"])
+    name_ticks(axes, "y", map(in_words, rows["input"]))
     axes.invert_yaxis()
     return figure

@@ -79,15 +79,20 @@ def canvas(
     """One pair of labelled axes, with grid lines along the axis `grid`, if any."""
     figure = Plot(figsize=(width, height), layout="constrained")
     axes = figure.add_subplot(xlabel=x, ylabel=y)
-    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=6, steps=[1, 2, 2.5, 5, 10])
     if grid:
         getattr(axes, f"{grid}axis").grid(True)
     return figure, axes
 
 
+def in_words(name: str) -> str:
+    """`dew_point` as "dew point". A station's name stays as it is."""
+    return name.replace("_", " ") if name in UNITS else name
+
+
 def measure(variable: str) -> str:
     """A variable with its unit, for an axis."""
-    return f"{variable.replace('_', ' ')} ({UNITS[variable]})"
+    return f"{in_words(variable)} ({UNITS[variable]})"
 
 
 def short(name: object) -> str:
@@ -124,7 +129,8 @@ def name_ticks(axes: Axes, axis: str, names: Iterable[object], most: int = 40) -
     step = math.ceil(len(labels) / most) or 1
     crowded = axis == "x" and (1 + max(map(len, labels), default=0)) * len(labels[::step]) > 40
     ticks = getattr(axes, f"{axis}axis")
-    ticks.set_ticks(range(0, len(labels), step), labels[::step], rotation=90 * crowded)
+    upright = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
+    ticks.set_ticks(range(0, len(labels), step), labels[::step], **(upright if crowded else {}))
     ticks.set_tick_params(length=0)
 
 

@@ -58,8 +58,8 @@ def conditional_quantiles(pairs: pd.DataFrame) -> Figure:
     """From `observed, predicted`: the spread of what was observed at each predicted level."""
     figure, axes = canvas(f"Predicted ({UNIT})", f"Observed ({UNIT})", grid="")
     pairs = pairs[["observed", "predicted"]].dropna()
-    count = int(np.clip(np.sqrt(len(pairs)) / 3, 2, 20))
-    bins = pairs.groupby(pd.cut(pairs["predicted"], count), observed=True)
+    shares = [0, 0.02, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99, 0.997, 1]
+    bins = pairs.groupby(np.searchsorted(pairs["predicted"].quantile(shares), pairs["predicted"]))
     full = bins.size() >= min(FEWEST_IN_BIN, bins.size().max())
     x = bins["predicted"].mean()[full]
     levels = bins["observed"].quantile(np.array([0.1, 0.25, 0.5, 0.75, 0.9])).unstack()[full]

@@ -45,10 +45,11 @@ def answer(evidence: Evidence, inputs: Finding | None) -> Iterator[Block]:
         yield _headline_table(evidence, table)
         networks = table[table["model"] == NETWORK].dropna(subset="skill")
         yield Chart(
-            "The best network against each baseline",
+            "The best network against the baselines",
             {
                 f"against {reference}": plots.skill_intervals(rows)
                 for reference, rows in networks.groupby("reference", sort=False)
+                if reference in evidence.references
             },
             f"Right of the dashed line the network has the lower test {evidence.score.upper()}. "
             f"A bar is the {INTERVAL}; a hollow dot means that the difference may be chance.",
@@ -79,48 +80,79 @@ def _skills(days: pd.DataFrame, model: str, score: str) -> list[dict[str, object
     return skills
 
 
-def _model_name(evidence: Evidence, pollutant: str, model: str) -> str:
+def _choices(evidence: Evidence, pollutant: str, model: str) -> pd.DataFrame:
+    """A model's fits, one for each target, under the `name` that a reader knows them by."""
     fits = evidence.chosen.query("split == 'test' and pollutant == @pollutant and model == @model")
-    if len(fits.drop_duplicates(["network", "scenario"])) > 1:
-        varied = [axis for axis in TARGET if fits[axis].nunique() > 1]
-        return f"{NETWORK} for each {listed(varied)}" if model == NETWORK else model
-    network, scenario = fits.iloc[0][["network", "scenario"]]
-    several = evidence.results["scenario"].nunique() > 1 and pd.notna(scenario)
-    return f"{network} on {scenario}" if several else network
+    inputs = (" on " + fits["scenario"]).fillna("")
+    several = evidence.sweep.index["scenario"].nunique() > 1
+    return fits.assign(name=fits["network"] + (inputs if several else ""))
+
+
+def _model_name(evidence: Evidence, pollutant: str, model: str) -> str:
+    fits = _choices(evidence, pollutant, model)
+    if fits["name"].nunique() == 1:
+        return fits["name"].iloc[0]
+    varied = [axis for axis in TARGET if fits[axis].nunique() > 1]
+    return f"{NETWORK} of each {listed(varied)}" if model == NETWORK else model
+
+
+def _most_often(evidence: Evidence, pollutant: str, model: str) -> str | None:
+    """The commonest choice, where targets differ. A search draws other shapes for each target."""
+    fits = _choices(evidence, pollutant, model)
+    named = fits["network"].isin([*evidence.settings["networks"], model]).all()
+    counts = fits["name"].value_counts()
+    telling = named and len(counts) > 1 and counts.iloc[0] > 1
+    return f"{counts.index[0]} ({counts.iloc[0]} of {len(fits)})" if telling else None
 
 
 def _recommendation(evidence: Evidence, table: pd.DataFrame) -> Finding:
     advised = table[table["recommended"]].drop_duplicates("pollutant")
     names = [_model_name(evidence, *row) for row in advised[["pollutant", "model"]].to_numpy()]
     uses = [
-        f"{'the ' * name.startswith(NETWORK)}{name} for {listed(pollutants)}"
+        f"{'the ' * name.startswith(NETWORK)}{name}{_for(evidence, pollutants)}"
         for name, pollutants in advised["pollutant"].groupby(np.array(names), sort=False)
     ]
-    return Finding(
-        f"Use {'; '.join(uses)}.",
-        f"The choice rests on validation {evidence.score.upper()} alone.",
-    )
+    basis = f"The choice rests on validation {evidence.score.upper()} alone."
+    return Finding("Which model?", f"Use {'; '.join(uses)}. {basis}")
 
 
 def _verdicts(evidence: Evidence, table: pd.DataFrame) -> Iterator[Finding]:
-    """A sentence for each reference, which claims no more than the intervals allow."""
+    """An answer for each reference, which claims no more than the intervals allow."""
     for reference in evidence.references:
-        rows = table.query("model == @NETWORK and reference == @reference").dropna(subset="skill")
-        better, worse, untested = rows["lower"] > 0, rows["upper"] < 0, rows["lower"].isna()
+        rows = table[table["reference"] == reference].dropna(subset="skill")
+        if evidence.settings["baselines"][reference]["kind"] == "persistence":
+            rows = rows.drop_duplicates("pollutant")  # the recommended model comes first
+            subject = "the network" if (rows["model"] == NETWORK).all() else "that model"
+        else:
+            rows, subject = rows[rows["model"] == NETWORK], "the network"
         verdicts = {
-            f"beats {reference}": rows[better],
-            f"is worse than {reference}": rows[worse],
-            f"cannot be told from {reference}": rows[~(better | worse | untested)],
-            f"has too few test days for a verdict against {reference}": rows[untested],
+            "Yes": rows["lower"] > 0,
+            "Too close to call": (rows["lower"] <= 0) & (rows["upper"] >= 0),
+            "No": rows["upper"] < 0,
+            "Too few test days to tell": rows["lower"].isna(),
         }
-        claims = [f"{v} for {listed(r['pollutant'])}" for v, r in verdicts.items() if len(r)]
-        if claims:
-            ends = rows["skill"].agg(["min", "max"])
-            changes = [f"{abs(skill):.0%} {'lower' if skill >= 0 else 'higher'}" for skill in ends]
-            yield Finding(
-                f"The best network {'; it '.join(claims)}.",
-                f"Its test {evidence.score.upper()} is {' to '.join(dict.fromkeys(changes))}.",
-            )
+        sentences = [
+            f"{verdict}{_for(evidence, rows['pollutant'][holds])}: "
+            f"test {evidence.score.upper()} is {_change(rows['skill'][holds])}."
+            for verdict, holds in verdicts.items()
+            if holds.any()
+        ]
+        if sentences:
+            yield Finding(f"Does {subject} beat {reference}?", " ".join(sentences))
+
+
+def _for(evidence: Evidence, pollutants: pd.Series) -> str:
+    if len(pollutants) < len(evidence.pollutants):
+        return f" for {listed(pollutants)}"
+    return ", for every pollutant" * (len(pollutants) > 1)
+
+
+def _change(skills: pd.Series) -> str:
+    sizes = [f"{size:.1%}" for size in sorted(skills.abs())]
+    if skills.min() < 0 < skills.max():
+        return f"within {sizes[-1]} either way"
+    span = " to ".join(dict.fromkeys([sizes[0], sizes[-1]]))
+    return f"{span} {'lower' if skills.max() > 0 else 'higher'}"
 
 
 def _headline_table(evidence: Evidence, table: pd.DataFrame) -> Table:
@@ -138,6 +170,7 @@ def _headline_table(evidence: Evidence, table: pd.DataFrame) -> Table:
         shown[f"skill against {reference}, %"] = pd.Series(texts, rows.index, "str")
     shown = shown.reset_index()
     shown["model"] = [_model_name(evidence, *row) for row in models.index]
+    shown["most often"] = [_most_often(evidence, *row) for row in models.index]
     return Table(
         "Recommended models and their test scores",
         table,
@@ -170,7 +203,8 @@ def _folds(evidence: Evidence) -> Iterator[Table]:
 def _protocol(evidence: Evidence) -> dict[str, str]:
     protocol, index = evidence.settings["protocol"], evidence.sweep.index
     order = "rows drawn at random" if evidence.random else "periods in time order"
-    values = "measured values only" if protocol["measured_only"] else "filled values too"
+    measured = protocol["measured_only"] or evidence.settings["gaps"]["method"] == "none"
+    values = "measured values only" if measured else "filled values too"
     facts = {"Protocol": f"{protocol['name']}: {order}; scored on {values}"}
     cells = index[index["role"] == "network"].drop_duplicates([*TARGET])
     for fold, keys in cells.groupby("fold", dropna=False)["key"]:

@@ -7,8 +7,9 @@ import pandas as pd
 
 from aqlib import plots
 from aqlib.panel import Panel
-from aqlib.report.columns import PERIODS, SIMULATED, listed, number
+from aqlib.report.columns import PERIODS, listed, number
 from aqlib.report.page import Block, Chart, Finding, Page, Table
+from aqlib.summary import SIMULATED
 from aqlib.variables import POLLUTANTS
 
 LIKELY = 0.5

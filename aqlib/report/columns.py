@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from aqlib.plots.style import UNIT
+from aqlib.plots.style import UNIT, in_words
 from aqlib.variables import UNITS
 
-SIMULATED = "Simulated data: these numbers describe no real place."
 PERIODS = {"hour": "hourly", "day": "daily mean", "max8h": "highest 8 h mean"}
-SHARES = {"tpr", "fpr", "far", "si", "skill", "capture", "share", "coverage", "probability"}
+SHARES = {"tpr", "fpr", "far", "si", "skill", "capture", "share", "coverage"}
+SHARES |= {"brier_skill", "stations_passing"}
 """Stored from 0 to 1 and shown in per cent."""
-_CONCENTRATIONS = {"mae", "mae_sd", "mb", "rmse", "width", "pinball", "level", "permutation"}
+_CONCENTRATIONS = {"mae", "mae_sd", "mb", "rmse", "width", "pinball", "level", "permutation", "rv"}
 _UNITS = (
     dict.fromkeys(SHARES | {"garson"}, "%")
     | dict.fromkeys(_CONCENTRATIONS, UNIT)
@@ -35,6 +35,7 @@ _HEADINGS = {
     "seconds": "CPU time",
     "mqi": "MQI",
     "rv": "RV",
+    "ur": "Ur",
     "alpha": "α",
 }
 
@@ -52,7 +53,7 @@ def as_text(column: str, values: pd.Series) -> list[str]:
     def cell(value: object) -> str:
         if isinstance(value, float):
             return number(value * (100 if column in SHARES else 1), _DECIMALS.get(column))
-        return f"{value:,}" if isinstance(value, int) and column != "year" else str(value)
+        return f"{value:,}" if isinstance(value, int) and column != "year" else in_words(str(value))
 
     return ["" if pd.isna(value) else cell(value) for value in values.tolist()]
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from aqlib.panel import Panel
 from aqlib.report import data
-from aqlib.report.columns import SIMULATED, listed
+from aqlib.report.columns import listed
 from aqlib.report.page import Block, Finding, Page
 from aqlib.report.published import published
-from aqlib.summary import caveats, counted
+from aqlib.summary import SIMULATED, caveats, counted
 from aqlib.sweep import Sweep
 
 PAPER = "Beside the paper"
@@ -39,7 +39,7 @@ def sweep_report(sweep: Sweep) -> Page:
         sections = {
             "The answer": answer.answer(evidence, inputs.leading_inputs(weights)),
             "Errors": errors.errors(evidence),
-            "Warnings": limits.warnings(evidence),
+            "Exceedances": limits.exceedances(evidence),
             "Networks": models.models(evidence),
             "Inputs": inputs.inputs(evidence, weights),
         }
@@ -52,9 +52,11 @@ def sweep_report(sweep: Sweep) -> Page:
         sweep.settings["design"]["months"],
     )
     filled = sweep.workspace.panel(evidence.cell(index["key"].iloc[-1]).panel)
+    horizon = sweep.settings["design"]["horizon"]
+    reach = f"up to {counted(horizon, 'hour')} ahead" if horizon else "from other stations"
     return Page.of(
-        f"Sweep {sweep.name}",
-        _subject(sweep, focus),
+        f"Air-quality {'forecasts' if horizon else 'estimates'}: {sweep.title}",
+        f"{_subject(focus)}, {reach}.",
         caveats(sweep) + _partial(evidence.results),
         sections | _data_sections(evidence.panel, focus, filled),
     )
@@ -64,7 +66,7 @@ def data_report(panel: Panel, notes: Sequence[str] = ()) -> Page:
     focus = data.Focus.of(panel)
     return Page.of(
         "Measurements",
-        f"{listed(focus.pollutants or panel.variables)} at {listed(focus.stations, 4)}.",
+        f"{_subject(focus)}.",
         [SIMULATED] * panel.simulated,
         _data_sections(panel.measured(), focus, panel)
         | {"How they were read": [Finding("", note) for note in notes], PAPER: published(panel)},
@@ -79,18 +81,16 @@ def _data_sections(panel: Panel, focus: data.Focus, filled: Panel) -> dict[str, 
     }
 
 
-def _subject(sweep: Sweep, focus: data.Focus) -> str:
-    what = f"{listed(focus.pollutants)} at {listed(focus.stations, 4)}"
-    if horizon := sweep.settings["design"]["horizon"]:
-        return f"Forecasts of {what}, up to {counted(horizon, 'hour')} ahead."
-    return f"Estimates of {what} from other stations."
+def _subject(focus: data.Focus) -> str:
+    return f"{listed(focus.pollutants) or 'Weather'} at {listed(focus.stations, 4)}"
 
 
 def _partial(results: pd.DataFrame) -> list[str]:
-    states = results.drop_duplicates("key")["state"]
-    done, failed = (states == "done").sum(), (states == "failed").sum()
+    states = results.drop_duplicates("key")["state"].value_counts()
+    verbs = {"failed": "failed", "pending": "did not run"}
+    lacking = [f"{states[state]:,} {verb}" for state, verb in verbs.items() if state in states]
     line = (
-        f"This sweep is partial: {done:,} of {len(states):,} cells are done, baselines included, "
-        f"and {failed:,} failed. The results cover only those that are done."
+        f"This sweep is partial: of its {states.sum():,} cells, baselines included, "
+        f"{listed(lacking)}. The results cover only those that are done."
     )
-    return [line] * int(done < len(states))
+    return [line] if lacking else []

@@ -63,11 +63,7 @@ def levels(panel: Panel, focus: Focus) -> Iterator[Block]:
     table = explore.statistics(own, months=focus.months)
     table.insert(2, "unit", table["variable"].map(UNITS))
     yield Table(f"Hourly statistics{within}", table, "Measured values only.")
-    yield Table(
-        "Concentrations by year, µg/m³",
-        explore.statistics(own.select(variables=focus.pollutants), by=["year"]),
-        "Compare the count of values first: a year that is only partly measured lacks some seasons.",
-    )
+    yield _years(own.select(variables=focus.pollutants))
     series = {name: _series(own, name) for name in [*focus.pollutants, "temperature"]}
     seasonal = {name: _in_season(rows, focus.months) for name, rows in series.items()}
     seasonal = {name: rows for name, rows in seasonal.items() if len(rows)}
@@ -75,7 +71,7 @@ def levels(panel: Panel, focus: Focus) -> Iterator[Block]:
     yield Chart(
         "Monthly means",
         {name: plots.monthly_means(series[name]) for name in focus.pollutants},
-        f"Over {stations}. Lines that lie apart are years that differed.",
+        f"At {stations}. Lines that lie apart are years that differed.",
     )
     yield Chart(
         f"How often each level occurs{within}",
@@ -139,8 +135,22 @@ def _places(panel: Panel, focus: Focus) -> Iterator[Block]:
             parts[station] = pd.Series(measured).groupby(months).mean()
     if parts:
         capture = pd.concat(parts, names=["station", "month"]).reset_index(name="capture")
-        caption = f"For {listed(focus.pollutants)}. Pale months lack data."
+        hours = capture["month"].map(months.value_counts())
+        capture = capture[hours >= hours.max() / 10]  # not a month that the record only touches
+        caption = f"For {listed(focus.pollutants)}. The darker a month, the more of it is missing."
         yield Chart("When they reported", {"": plots.capture_map(capture)}, caption)
+
+
+def _years(panel: Panel) -> Table:
+    table = explore.statistics(panel, by=["year"])
+    years = table.assign(mean=table["mean"] * table["n"]).groupby(["variable", "year"], sort=False)
+    shown = years.agg({"n": "sum", "mean": "sum", "min": "min", "max": "max"})
+    return Table(
+        "Concentrations by year, µg/m³",
+        table,
+        f"Hourly values at {listed(panel.stations, 4)}. A year with few values may lack a season.",
+        shown.assign(mean=shown["mean"] / shown["n"]).reset_index(),
+    )
 
 
 def _series(panel: Panel, variable: str) -> pd.DataFrame:

@@ -6,12 +6,13 @@ from typing import Any
 import pandas as pd
 
 from aqlib import plots
-from aqlib.report.columns import PERIODS, listed
+from aqlib.report.columns import PERIODS
 from aqlib.report.evidence import NETWORK, Evidence
-from aqlib.report.models import FEW_SCENARIOS, first_targets, scenario_winners
+from aqlib.report.models import first_targets, scenario_winners
 from aqlib.report.page import Block, Chart, Table
 from aqlib.results import TARGET
 
+FEW_SCENARIOS = 4
 EPISODE = pd.Timedelta(days=3)
 """Shown on either side of a peak."""
 DENSITY = "Darker cells hold more hours. Points under the dashed line were predicted too low."
@@ -22,7 +23,7 @@ def errors(evidence: Evidence) -> Iterator[Block]:
     own = pairs[pairs["model"] == NETWORK]
     yield _skill_by_lead(evidence)
     yield _scatter(evidence, own)
-    yield _scatter_by_scenario(evidence)
+    yield from _scatter_by_scenario(evidence)
     yield Chart(
         "Conditional quantiles",
         {name: plots.conditional_quantiles(rows) for name, rows in evidence.by_pollutant(own)},
@@ -45,7 +46,7 @@ def limit_line(limit: dict[str, Any]) -> tuple[str, float]:
 
 def _skill_by_lead(evidence: Evidence) -> Chart:
     leads = evidence.details("leads").dropna(subset="skill")
-    leads = leads[leads["skill"].ne(0).groupby(leads["model"]).transform("any")]
+    leads = leads[leads["skill"].abs().gt(1e-6).groupby(leads["model"]).transform("any")]
     return Chart(
         "Skill by lead",
         {
@@ -68,19 +69,19 @@ def _scatter(evidence: Evidence, pairs: pd.DataFrame) -> Chart:
     return Chart("Observed against predicted", panels, f"The best networks' test rows. {DENSITY}")
 
 
-def _scatter_by_scenario(evidence: Evidence) -> Chart:
-    """For estimates, whose scenarios are few and differ in more than a forecast's do."""
-    fits = scenario_winners(evidence).merge(first_targets(evidence)[TARGET])
-    few = 1 < fits["scenario"].nunique() <= FEW_SCENARIOS
-    panels = {
-        f"{fit['pollutant']}, {fit['scenario']}": plots.observed_against_predicted(
-            evidence.series(fit)
-        )
-        for fit in fits.to_dict("records")
-        if few and not evidence.settings["design"]["horizon"]
-    }
-    caption = f"The best network of each scenario at {listed(fits['station'].unique())}. {DENSITY}"
-    return Chart("Observed against predicted, by scenario", panels, caption)
+def _scatter_by_scenario(evidence: Evidence) -> Iterator[Chart]:
+    """For estimates, whose scenarios are few."""
+    if evidence.settings["design"]["horizon"]:
+        return
+    winners = scenario_winners(evidence).merge(first_targets(evidence)[TARGET])
+    for pollutant, fits in evidence.by_pollutant(winners):
+        if 1 < len(fits) <= FEW_SCENARIOS:
+            series = {fit["scenario"]: evidence.series(fit) for fit in fits.to_dict("records")}
+            yield Chart(
+                f"{pollutant} at {fits['station'].iloc[0]}, by scenario",
+                {name: plots.observed_against_predicted(rows) for name, rows in series.items()},
+                f"The test rows of each scenario's best network. {DENSITY}",
+            )
 
 
 def _episodes(evidence: Evidence) -> Chart:

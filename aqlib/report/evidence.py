@@ -161,6 +161,11 @@ class Evidence:
             if len(rows := table[table["pollutant"] == name]):
                 yield name, rows
 
+    def in_order(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Sorted by pollutant, in an order that grouping keeps."""
+        table = table.astype({"pollutant": pd.CategoricalDtype(self.pollutants)})
+        return table.sort_values("pollutant", kind="stable")
+
     def cell(self, key: str) -> Cell:
         return Cell.model_validate_json(self._cells[key])
 

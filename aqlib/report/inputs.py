@@ -6,6 +6,7 @@ import pandas as pd
 
 from aqlib import plots
 from aqlib.importance import importance
+from aqlib.plots.style import in_words
 from aqlib.report.columns import listed
 from aqlib.report.evidence import Evidence
 from aqlib.report.models import first_targets, fit_title, scenario_winners
@@ -27,10 +28,15 @@ def inputs(evidence: Evidence, weights: pd.DataFrame) -> Iterator[Block]:
         fits = weights.dropna(subset=method).groupby("key", sort=False)
         panels = {fit_title(rows.iloc[0]): plots.input_importance(rows, method) for _, rows in fits}
         yield Chart(f"{method.capitalize()} importance", panels, note)
+    own = weights.assign(input=_input_names(weights)).groupby(["input", "pollutant"], sort=False)
+    shown = own[list(notes)].first().unstack(sort=False)
     yield Table(
         "Importance of each input",
-        weights[[*TARGET, "scenario", "network", "input", "garson", "permutation"]],
+        weights[[*TARGET, "scenario", "network", "input", *notes]],
         "The values behind the figures above.",
+        shown.rename(
+            columns={"permutation": "Rise in MAE, µg/m³", "garson": "Garson, %"}
+        ).reset_index(col_level=1),
     )
     yield _bounds(evidence)
 
@@ -44,15 +50,16 @@ def input_weights(evidence: Evidence) -> pd.DataFrame:
 
 
 def leading_inputs(weights: pd.DataFrame) -> Finding | None:
-    if weights.empty:
-        return None
     rises = weights["permutation"].clip(lower=0)
     shares = rises / rises.groupby(weights["key"]).transform("sum")
-    ranked = shares.groupby(weights["input"].mask(weights["input"] == weights["pollutant"], ""))
-    top = ranked.sum().nlargest(3)[lambda total: total > 0].index
-    names = [name.replace("_", " ") or "the pollutant's own past" for name in top]
-    where = listed(weights["station"].unique())
-    return Finding(f"Of the inputs at {where}, {listed(names)} mattered most.") if names else None
+    totals = shares.groupby(_input_names(weights)).sum()
+    names = listed(map(in_words, totals[totals > 0].sort_values(ascending=False).index[:3]))
+    detail = f"At {listed(weights['station'].unique())}, most of all {names}."
+    return Finding("Which inputs mattered?", detail) if names else None
+
+
+def _input_names(weights: pd.DataFrame) -> pd.Series:
+    return weights["input"].mask(weights["input"] == weights["pollutant"], "the pollutant's past")
 
 
 def _scenarios(evidence: Evidence) -> Table:
@@ -78,24 +85,22 @@ def _scenarios(evidence: Evidence) -> Table:
 
 
 def _against_linear(evidence: Evidence) -> Table:
-    scores, keys = ["mae", "mae_sd", "r2"], [*TARGET, "scenario"]
+    scores, keys, fit = ["mae", "mae_sd", "r2"], ["pollutant", "scenario"], ["key", "station"]
     networks = scenario_winners(evidence).dropna(subset="scenario")
+    counts = evidence.results.merge(networks[fit]).groupby([*keys, "split"])["n"].sum().unstack()
     linear = evidence.results.query("split == 'test' and role == 'baseline'")
-    counts = evidence.results.set_index(["key", "station", "pollutant", "split"])["n"].dropna()
-    counts = counts.unstack().reindex(columns=list(SPLITS))
-    parts = {
-        "": networks[[*keys, "network"]],
-        "Values": networks.join(counts, on=["key", "station", "pollutant"])[list(SPLITS)],
-        "Best network": networks[scores],
-    } | {
-        name.capitalize(): networks[keys].merge(rows, how="left").set_axis(networks.index)[scores]
-        for name, rows in linear.dropna(subset="scenario").groupby("network", sort=False)
-    }
-    shown = pd.concat(parts, axis=1)
+    linear = linear.merge(networks[[*TARGET, "scenario"]])
+    fits = {"Best network": networks} | dict(list(linear.groupby("network", sort=False)))
+    parts = {n.capitalize(): r.groupby(keys, sort=False)[scores].mean() for n, r in fits.items()}
+    if "topology" in networks and not networks.duplicated(keys).any():
+        parts["Best network"].insert(0, "topology", networks.set_index(keys)["topology"])
+    parts["Values"] = counts.reindex(columns=list(SPLITS))
+    shown = pd.concat(parts, axis=1).reset_index(col_level=1)
     return Table(
         "The best network against regression on the same inputs",
         shown.set_axis([" ".join(names).strip().lower() for names in shown], axis=1),
-        "Test scores for each scenario. The gap between the two is what non-linearity is worth.",
+        "Test scores for each scenario, averaged over the targets, and the values in each split. "
+        "The gap between the two is what non-linearity is worth.",
         shown,
     )
 

@@ -11,7 +11,6 @@ from aqlib.results import COLLAPSED_BELOW, TARGET, collapsed, details
 from aqlib.rows import SPLITS
 
 SHAPE = ["topology", "activation", "output_activation"]
-FEW_SCENARIOS = 4
 
 
 def models(evidence: Evidence) -> Iterator[Block]:
@@ -104,7 +103,7 @@ def _comparisons(evidence: Evidence) -> Iterator[Chart]:
         f"The per cent by which the {about}: the mean over starts, then the median over targets. "
         "Where a line flattens, more units gain nothing.",
     )
-    sizes = contest["hidden"].map("{:.0f} units".format)
+    sizes = contest["hidden"].map("size {:.0f}".format)
     timed = contest.assign(network=contest["network"].where(named, sizes))
     timed = timed[networks | timed["scenario"].notna()]
     yield Chart(
@@ -119,14 +118,12 @@ def _order(names: pd.Series) -> pd.CategoricalDtype:
 
 
 def _score_boxes(evidence: Evidence) -> Chart:
-    fits = scenario_winners(evidence).astype(
-        {"pollutant": pd.CategoricalDtype(evidence.pollutants)}
-    )
+    fits = evidence.in_order(scenario_winners(evidence))
     labels = {"ia": "Index of agreement (0 to 1)", "si": "Success index (0 to 1)"}
     return Chart(
         "Spread of the test scores",
         {
-            score.upper(): plots.score_boxes(fits.sort_values("pollutant"), score, label)
+            score.upper(): plots.score_boxes(fits, score, label)
             for score, label in labels.items()
             if fits.groupby("pollutant")[score].count().max() > 1
         },

@@ -17,6 +17,8 @@ from aqlib.schema import Schema
 
 KEYS = ["station", "variable", "year", "pollutant", "lead", "scenario", "network", "split", "input"]
 """Columns that say what a row is about. The others hold its figures."""
+SIDE_BY_SIDE = 14
+"""Up to this many columns of figures; beyond, our rows go under the paper's."""
 Cell = int | float | str | None
 
 
@@ -106,13 +108,18 @@ def _beside(table: PublishedTable, ours: pd.DataFrame) -> Table:
     for name in SHARES.intersection(figures):
         theirs[name] /= 100
     rows = pd.concat([theirs[theirs["row"].isin(ours["row"])].assign(source="paper"), ours])
-    rows = rows.sort_values("row", kind="stable")[[*keys, "source", *figures]]
+    rows = rows.sort_values("row", kind="stable").set_index("row")[[*keys, "source", *figures]]
 
     shown = rows.drop(columns=list(table.where.keys() - {"split"}))
     for name in table.frame()[figures].select_dtypes("number"):
         scale, decimals = 100 if name in SHARES else 1, _decimals(table.frame()[name])
         shown[name] = [None if pd.isna(v) else number(scale * v, decimals) for v in rows[name]]
-    return Table(table.title, rows, table.note, shown, (rows["source"] == "paper").tolist())
+    if len(figures) * rows["source"].nunique() > SIDE_BY_SIDE:
+        shown[figures] = shown[figures].where(shown[figures].notna().groupby(level=0).cummin())
+        return Table(table.title, rows, table.note, shown, (rows["source"] == "paper").tolist())
+    parts = {"": shown.loc[shown["source"] == "paper", :"source"].iloc[:, :-1]}
+    parts |= {name.capitalize(): own[figures] for name, own in shown.groupby("source", sort=False)}
+    return Table(table.title, rows, table.note, pd.concat(parts, axis=1))
 
 
 def _decimals(values: pd.Series) -> int:
