@@ -1,5 +1,6 @@
 """Turn settings and data into cells, and store the intermediates that they share."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from aqlib import grid, reading
+from aqlib import grid
 from aqlib.cells import ALGORITHM, Axes, Cell
 from aqlib.design import Design, Series, gather
 from aqlib.errors import InputError
@@ -15,6 +16,7 @@ from aqlib.models import AnyModel
 from aqlib.models.search import Search
 from aqlib.outlook import UPPER_BOUND, is_outlook, with_forecasts, with_observed
 from aqlib.panel import Panel
+from aqlib.reading import read_forecasts
 from aqlib.rows import SPLITS, Cuts, Rows, split_at_random, split_in_time, usable_hours
 from aqlib.schema import content_key
 from aqlib.settings import Settings
@@ -123,7 +125,9 @@ class _Planner:
             cell = self._cell(axes, design, entry, self._shared(design, fold))
             filled = self.filled.get(cell.panel, self.panel)
             if weather.path:
-                forecasts = reading.read_forecasts(weather)
+                forecasts = read_forecasts(weather)
+                for warning in forecasts.attrs["warnings"]:
+                    logging.getLogger("aqlib").warning(warning)
                 yield self._given(with_forecasts(filled, forecasts, horizon), cell)
             else:
                 yield cell

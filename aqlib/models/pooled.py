@@ -35,7 +35,7 @@ class Pooled(Model):
     refit: bool = True
     """Train as many again on both periods. These join only in forecasts of later hours."""
     width: int = Field(96, ge=2, le=2048)
-    noise: float = Field(0.2, ge=0, lt=1)
+    noise: float = Field(0.15, ge=0, lt=1)
     """The spread of the noise added to the city's inputs in training, and the share dropped."""
     learning_rate: PositiveFloat = 4e-3
     weight_decay: NonNegativeFloat = 0.7
