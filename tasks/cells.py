@@ -31,8 +31,10 @@ def cell_task(name: str, fit: partial[None]) -> State[Any] | None:
         return Cancelled(message="The sweep was stopped.")
 
 
-# Told apart by name: a tag would cost each task two calls to the server.
-TASKS = {"network": cell_task, "baseline": cell_task.with_options(name="baseline")}
+# Told apart by name and key: a tag would cost each task two calls to the server.
+baseline_task = cell_task.with_options(name="baseline", task_run_name="{name} (baseline)")
+cell_task.task_key, baseline_task.task_key = "cell", "baseline"
+TASKS = {"network": cell_task, "baseline": baseline_task}
 
 
 @contextmanager
