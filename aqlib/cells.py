@@ -1,7 +1,8 @@
 """A cell is one fit: everything that decides its result, and nothing else."""
 
-from functools import cached_property
 from typing import Literal
+
+from pydantic import Field
 
 from aqlib.design import Design
 from aqlib.models import AnyModel
@@ -52,7 +53,5 @@ class Cell(Schema):
     seed: int
     limits: tuple[Limit, ...]
     algorithm: int = ALGORITHM
-
-    @cached_property
-    def key(self) -> str:
-        return content_key(self.model_dump_json())
+    key: str = Field(default_factory=lambda fields: content_key(fields))
+    """Stored with the rest, so that a cell keeps its name when a later version adds a setting."""
