@@ -8,13 +8,13 @@ from pathlib import PurePosixPath
 
 from aqlib.errors import InputError
 from aqlib.reading.context import Context
-from aqlib.reading.names import FLAGS, Vocabulary
+from aqlib.reading.names import FLAGS, Name, Vocabulary
 from aqlib.reading.sheets import UnusableError
 from aqlib.reading.spelling import excerpt, key
 from aqlib.reading.tables import Column, Table
 from aqlib.reading.times import refuse_daily
 from aqlib.reading.units import unit_named
-from aqlib.variables import POLLUTANTS
+from aqlib.variables import POLLUTANTS, UNITS
 
 _LABELS = ("station", "variable", "unit", "latitude", "longitude", "duration")
 
@@ -34,6 +34,7 @@ class Measure:
 
 
 def find_measures(table: Table, vocabulary: Vocabulary, context: Context) -> list[Measure]:
+    table = _with_codes(table, vocabulary, context)
     candidates = [
         _described(column, table, vocabulary)
         for column in table.columns
@@ -41,8 +42,12 @@ def find_measures(table: Table, vocabulary: Vocabulary, context: Context) -> lis
     ]
     measures = _by_header(candidates, table, context)
     unnamed = _bare_values(candidates)[:1]
-    if not unnamed and (context.fact("variable") or not measures):
+    if not unnamed and (
+        context.fact("variable") or not any(m.variable in POLLUTANTS for m in measures)
+    ):
         unnamed = _station_columns(candidates, table)
+        if measures and len(unnamed) <= len(measures) and not context.fact("variable"):
+            unnamed = []
     measures += (
         unnamed if table.having("variable") else _by_title(unnamed, table, vocabulary, context)
     )
@@ -69,8 +74,28 @@ def title_of(table: Table, vocabulary: Vocabulary, context: Context) -> tuple[st
     path = PurePosixPath(re.sub(r"(?i)(\.[a-z]+)?(\.gz)?$", "", context.name))
     folder = "" if path.parent.suffix.lower() == ".zip" else path.parent.name
     found = [vocabulary.in_title(title) for title in (table.sheet.title, path.name, folder)]
-    stations, variables = zip(*found, strict=True)
-    return next(filter(None, stations), ""), next(filter(None, variables), "")
+    station, variable = (next(filter(None, names), "") for names in zip(*found, strict=True))
+    return station, variable if variable in UNITS else ""
+
+
+def _with_codes(table: Table, vocabulary: Vocabulary, context: Context) -> Table:
+    """Among station codes such as BIR and MAN, LON is London and no longitude."""
+    unknown = [column.name.text for column in table.having("") if _numeric(column)]
+    lengths = {len(text) if text.isupper() else 0 for text in unknown}
+    variable = context.fact("variable") or title_of(table, vocabulary, context)[1]
+    if len(unknown) < 2 or len(lengths) > 1 or variable not in POLLUTANTS:
+        return table
+
+    def is_code(column: Column) -> bool:
+        name = column.name
+        alike = name.text.isupper() and len(name.text) in lengths and name.role != "time"
+        return alike and name.rank[0] == vocabulary.usual and name.variable not in POLLUTANTS
+
+    columns = [
+        replace(c, name=Name(c.name.text, rest=c.name.text)) if is_code(c) and _numeric(c) else c
+        for c in table.columns
+    ]
+    return replace(table, columns=columns)
 
 
 def _described(column: Column, table: Table, vocabulary: Vocabulary) -> Measure:
@@ -135,7 +160,9 @@ def _by_title(
 ) -> list[Measure]:
     """Those whose variable is in a setting, above the header, or in the file's name."""
     stated = context.fact("variable")
-    fallback = stated or title_of(table, vocabulary, context)[1]
+    fallback = title_of(table, vocabulary, context)[1]
+    if any(column.name.variable == fallback for column in table.columns):
+        fallback = ""  # rain.csv with a rain column has other quantities beside it, not stations
     measures = []
     for measure in unnamed:
         label = measure.labels.get("variable")

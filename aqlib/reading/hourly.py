@@ -27,7 +27,7 @@ Hourly = dict[tuple[str, str], Array]
 
 @dataclass(frozen=True)
 class Clock:
-    """Whole hours in one zone, which in India, say, begin at half past the hour of UTC."""
+    """The hours that the pollutants keep, which in India begin at half past the hour of UTC."""
 
     zone: tzinfo | None
     shift: int
@@ -49,7 +49,9 @@ class Clock:
             zone: when.tz_convert(zone).utcoffset().total_seconds() for zone in dict.fromkeys(zones)
         }
         zone = min(offsets, key=offsets.__getitem__)  # of summer and winter files, the winter's
-        return cls(zone, int(offsets[zone]) % HOUR)
+        phases = set((HOUR // 2 - 1 - leading[0].moments[:48]) % HOUR)
+        own_grid = leading[0].step == HOUR and len(phases) == 1 and min(phases) % 900 == 0
+        return cls(zone, int(phases.pop() if own_grid else offsets[zone]) % HOUR)
 
     def hours(self, moments: Array) -> Array:
         return (moments + self.shift) // HOUR

@@ -30,7 +30,7 @@ _DATE_IN_NAME = re.compile(
     r"(?<![a-z])(jan(uary)?|feb(ruary)?|march|april|may|june?|july?|aug(ust)?|sep(tember)?|"
     r"oct(ober)?|nov(ember)?|dec(ember)?|q[1-4]|(sheet|part)[-_ ]?\d+|raw|data|export|history|"
     r"latest|recent|new|old|copy|weather|meteo|met|pollution|pollutants|air.?quality|"
-    r"measurements|readings)(?![a-z])"
+    r"measurements|readings)(?![a-z])|^\w+="
 )
 
 
@@ -77,14 +77,24 @@ class Vocabulary:
                 found = Name(text, "other")
         return replace(found, text=text, unit=next(iter(units), found.unit), aside=aside)
 
+    def is_quantity(self, text: str) -> bool:
+        name = self.meaning(text)
+        return len(text) > 1 and (name.role == "other" or bool(name.variable and not name.rest))
+
     def in_title(self, title: str) -> tuple[str, str]:
-        """The station and the variable in a file's or a sheet's name, or empty texts."""
+        """The station and the variable in a file's or a sheet's name, or empty texts.
+
+        The variable is "other" if the name is of weather, or of a quantity that is not modelled.
+        """
+        foreign = re.search("(?i)weather|meteo", title) or any(
+            self._known.get(key(word), Name(word)).role == "other" for word in _WORD.findall(title)
+        )
         title = _DATE_IN_NAME.sub(" ", tidy(title))
         variables = set()
         while found := self._find_variable(title):
             variables.add(found[0].variable)
             title = found[1]
-        return _trimmed(title), variables.pop() if len(variables) == 1 else ""
+        return _trimmed(title), variables.pop() if len(variables) == 1 else "other" * bool(foreign)
 
     def _plain(self, text: str) -> Name | None:
         if known := self._known.get(key(text)) or self._known.get(key(_FILLER.sub("", text))):

@@ -1,7 +1,6 @@
 """The reader: files -> sheets -> tables -> series -> panel, with an account of each step."""
 
 import json
-from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
@@ -18,10 +17,12 @@ from aqlib.reading.files import File, download, find_files
 from aqlib.reading.hourly import Clock, to_hours
 from aqlib.reading.join import join
 from aqlib.reading.names import Vocabulary
-from aqlib.reading.series import Series, lists_stations, read_places, read_series
+from aqlib.reading.places import lists_stations, read_places
+from aqlib.reading.series import Series, read_series
 from aqlib.reading.sheets import Sheet, UnusableError, read_sheets
 from aqlib.reading.source import Layout, Place, Source, matches
 from aqlib.reading.spelling import excerpt, key
+from aqlib.reading.stations import locate, name_stations
 from aqlib.reading.tables import find_tables
 from aqlib.variables import UNITS, relative_humidity
 
@@ -37,12 +38,12 @@ def read(where: Where, **settings: Any) -> Reading:
 
         return Reading(simulated_city(), ("These data are simulated and describe no real place.",))
     written, places = _gather(source, account, forecasts=False)
-    found = _name_stations(in_own_units(written), source, UNNAMED)
+    found = name_stations(in_own_units(written), source, UNNAMED)
     if not found:
         raise InputError(f"No value is possible. {account.warnings.lines()[-1]}")
     times, hourly = to_hours(found, source, account)
     stuck = stuck_runs(times, hourly, account)
-    panel = join(times, hourly, found, _places(found, places, source), account)
+    panel = join(times, hourly, found, locate(found, places, source), account)
     return Reading(panel, account.warnings.lines(), account.notes.lines(), _files(written), stuck)
 
 
@@ -54,7 +55,7 @@ def read_forecasts(where: Where, **settings: Any) -> pd.DataFrame:
     """
     source, account = _source(where, settings), Account()
     written = [s if s.named else replace(s, station="") for s in _gather(source, account, True)[0]]
-    found = _name_stations(in_own_units(written), source, "")
+    found = name_stations(in_own_units(written), source, "")
     clock = Clock.common(found, source)
     rows = (
         pd.concat(
@@ -139,8 +140,14 @@ def _read_file(
     for sheet in read_sheets(file, encoding):
         layout = _layout(own.layout or source.layout, layouts, file.name, sheet)
         context = Context(file.name, own, layout, source, account)
-        lists = (own, source, layout, layouts["ordinary"])
-        vocabulary = _vocabulary(json.dumps([facts.columns for facts in lists]))
+        usual = layouts["ordinary"].columns
+        lists = [
+            own.columns,
+            source.columns,
+            {} if layout.columns is usual else layout.columns,
+            usual,
+        ]
+        vocabulary = _vocabulary(json.dumps(lists))
         guessed = not encoding and not sheet.encoding.startswith(("utf", "ascii"))
         guess = f"It is not UTF-8 and was read as {sheet.encoding}; data.encoding gives another."
         try:
@@ -178,31 +185,6 @@ def _layout(chosen: str | None, layouts: dict[str, Layout], name: str, sheet: Sh
 def _vocabulary(lists: str) -> Vocabulary:
     """Shared between files, so that each header is interpreted once."""
     return Vocabulary(*json.loads(lists))
-
-
-def _name_stations(found: list[Series], source: Source, unnamed: str) -> list[Series]:
-    """Apply `rename` and `stations`, and unite spellings that differ only in case."""
-    spellings: Counter[str] = Counter()
-    for series in found:
-        spellings[series.station] += len(series.values) * series.named
-    names = {name.casefold(): name for name, _ in spellings.most_common()[::-1]} | {"": unnamed}
-    names |= {old.casefold(): new for new, olds in source.rename.items() for old in olds}
-    found = [replace(series, station=names[series.station.casefold()]) for series in found]
-    present = sorted({series.station for series in found})
-    if absent := [station for station in source.stations if station not in present]:
-        raise InputError(f"The data has no station {absent[0]}, only {excerpt(present, 12)}.")
-    monitors = {series.station for series in found if UNITS[series.variable] == "µg/m³"}
-    unwanted = monitors - set(source.stations or monitors)
-    return [series for series in found if series.station not in unwanted]
-
-
-def _places(found: list[Series], listed: dict[str, Place], source: Source) -> dict[str, Place]:
-    places: dict[str, Place] = {}
-    for layout in {series.context.layout.title: series.context.layout for series in found}.values():
-        places |= layout.coordinates
-    places |= {series.station: series.place for series in found if series.place}
-    places |= listed | source.coordinates
-    return {station: place for station, place in places.items() if place != (0, 0)}
 
 
 def _files(written: list[Series]) -> pd.DataFrame:

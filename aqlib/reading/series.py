@@ -1,7 +1,6 @@
 """From a table to its series: one for each station, variable and instrument."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
@@ -12,9 +11,10 @@ from aqlib.errors import InputError
 from aqlib.reading.columns import Measure, find_measures, title_of
 from aqlib.reading.context import Context
 from aqlib.reading.names import Vocabulary
+from aqlib.reading.places import place_in, place_of
 from aqlib.reading.sheets import UnusableError
 from aqlib.reading.source import Place
-from aqlib.reading.spelling import excerpt
+from aqlib.reading.spelling import excerpt, printable
 from aqlib.reading.stamps import DAY, HOUR
 from aqlib.reading.tables import Column, Table
 from aqlib.reading.times import read_issue_times, read_times
@@ -72,7 +72,7 @@ def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[
         station, label, instrument = (_joined(columns, rows[0]) for columns in keys)
         name = vocabulary.meaning(label)
         moments, step = _moments(times.of(rows), times.ending)
-        position = _position(table, rows[0])
+        position = place_in(table, rows[0])
         for measure, (column, suffix) in cells.items():
             variable = measure.variable or ("" if name.rest else name.variable)
             values = column if len(rows) == len(column) else column[rows]
@@ -118,37 +118,6 @@ def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[
     return found
 
 
-def lists_stations(table: Table) -> bool:
-    stations = table.having("station") if table.having("latitude") else []
-    few_repeats = bool(stations) and 20 * len(stations[0].cells.labels) > len(table.lines)
-    return few_repeats and not table.having("value")
-
-
-def read_places(table: Table) -> dict[str, Place]:
-    """The coordinates in a table of stations, under each name that it gives them."""
-    places = {row: _position(table, row) for row in range(len(table.lines))}
-    return {
-        column.cells[row]: place
-        for column in table.having("station")
-        for row, place in places.items()
-        if place
-    }
-
-
-def place_of(latitude: str | None, longitude: str | None) -> Place | None:
-    try:
-        north, east = (float(str(text).replace(",", ".")) for text in (latitude, longitude))
-    except ValueError:
-        return None
-    real = abs(north) <= 90 and abs(east) <= 180 and (north, east) != (0, 0)  # 0, 0 is "unknown"
-    return (north, east) if real else None
-
-
-def _position(table: Table, row: int) -> Place | None:
-    north, east = table.having("latitude"), table.having("longitude")
-    return place_of(north[0].cells[row], east[0].cells[row]) if north and east else None
-
-
 def _values(measure: Measure, decimal: Decimal, context: Context) -> tuple[Array, str]:
     """A column's valid numbers, and the unit that its cells carry."""
     numbers = read_numbers(measure.column, decimal, context)
@@ -179,7 +148,7 @@ def _key_columns(table: Table, vocabulary: Vocabulary) -> list[list[Column]]:
 
 
 def _joined(columns: list[Column], row: int) -> str:
-    return "-".join(column.cells[row] for column in columns)
+    return "-".join(re.sub(r"^(\d+)\.0$", r"\1", column.cells[row]) for column in columns)
 
 
 def _groups(keys: list[list[Column]], usable: Array) -> list[Array]:
@@ -198,11 +167,12 @@ def _moments(seconds: Array, ending: bool) -> tuple[Array, float]:
     """A moment inside the hour that each value belongs to, and the usual step between values."""
     steps = np.diff(np.sort(seconds))
     steps = steps[steps > 0]
+    short = steps[steps < 0.75 * HOUR]
+    if len(short) > len(steps) // 100:  # also where a logger went from hours to minutes
+        return (seconds - ending).astype(np.int64), float(np.median(short))
     step = float(np.median(steps)) if len(steps) else HOUR
     if step >= DAY and (len(steps) < 2 or (steps % HOUR).any() or (steps < DAY - HOUR).any()):
         step = HOUR  # sparse, not daily
-    if step < 0.75 * HOUR:
-        return (seconds - ending).astype(np.int64), step
     return (seconds + (HOUR // 2 - 1) - HOUR * ending).astype(np.int64), max(step, HOUR)
 
 
@@ -212,7 +182,7 @@ def _station(label: str, context: Context) -> str:
         return found[1]
     if label.startswith("'") and label[1:].startswith(FORMULA_STARTS):
         label = label[1:]  # as `aqlib.tables` protects it from spreadsheets
-    return " ".join(unicodedata.normalize("NFC", label).split())
+    return printable(label)
 
 
 def _by_unit(

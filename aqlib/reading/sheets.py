@@ -7,6 +7,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ from aqlib.reading.files import MAX_FILE_BYTES, PARQUET, WORKBOOKS, File, check_
 from aqlib.schema import Array
 
 TOP_ROWS = 100
+MAX_SHEET_CELLS = 50_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -125,7 +127,14 @@ def read_sheets(file: File, encoding: str | None) -> Iterator[Sheet]:
             raise InputError("JSON is not read. Give CSV, xlsx or Parquet.")
         else:
             yield _text(data, encoding)
-    except (pa.ArrowException, CalamineError, csv.Error, OSError) as error:
+    except (
+        pa.ArrowException,
+        CalamineError,
+        csv.Error,
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+    ) as error:
         cause = str(error).partition("\n")[0][:100]
         raise InputError(f"It is damaged, or not a {file.ending} file ({cause}).") from None
 
@@ -144,8 +153,7 @@ def _parquet(data: bytes) -> Sheet:
 
 def _workbook(data: bytes) -> Iterator[Sheet]:
     if zipfile.is_zipfile(io.BytesIO(data)):
-        parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        check_size("Unpacked, it", sum(part.file_size for part in parts), MAX_FILE_BYTES)
+        _check_extent(zipfile.ZipFile(io.BytesIO(data)))
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for title in book.sheet_names:
         cells = book.get_sheet_by_name(title, load_merged_cells=False).to_python(
@@ -156,14 +164,29 @@ def _workbook(data: bytes) -> Iterator[Sheet]:
             title if len(book.sheet_names) > 1 else "",
             rows[:TOP_ROWS],
             lambda start, rows=rows: _transposed(rows[start:]),  # type: ignore[misc]
-            typed=True,
         )
+
+
+def _check_extent(book: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far out can take all memory."""
+    check_size("Unpacked, it", sum(part.file_size for part in book.infolist()), MAX_FILE_BYTES)
+    for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").match, book.namelist()):
+        if corner := re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)', book.open(name).read(4096)):
+            width = sum((letter - 64) * 26**n for n, letter in enumerate(corner[1][::-1]))
+            if width * int(corner[2]) > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"A sheet reaches cell {(corner[1] + corner[2]).decode()}, over the limit of "
+                    f"{MAX_SHEET_CELLS:,} cells. Delete its unused rows and columns."
+                )
 
 
 def _cell_text(cell: object) -> str:
     if isinstance(cell, timedelta):  # how a spreadsheet keeps 24:00
         return "{}:{:02}".format(*divmod(round(cell.total_seconds() / 60), 60))
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+    if isinstance(cell, float):
+        text = str(cell).removesuffix(".0")
+        return text + "0" * (text[-4:-3] == ".")  # 1.2340 cannot be taken for thousands
+    return str(cell).strip()
 
 
 def _text(data: bytes, encoding: str | None) -> Sheet:
@@ -197,8 +220,10 @@ def _text(data: bytes, encoding: str | None) -> Sheet:
                 return _rectangle(text.encode(), separator, ends[start], len(top[start]))
             except pa.ArrowInvalid:
                 pass  # rows of several lengths
-        rows = parse(io.StringIO(text, newline=None))
-        return _transposed(list(islice(rows, start, None)))
+        rows = list(islice(parse(io.StringIO(text, newline=None)), start, None))
+        if separator == " " and len({len(row) for row in rows if row and row[0][:1].isdigit()}) > 1:
+            raise InputError("Spaces separate its cells, and some rows lack one. Save it as CSV.")
+        return _transposed(rows)
 
     return Sheet("", top, body, encoding=decoded.encoding)
 

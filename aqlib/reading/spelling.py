@@ -6,11 +6,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 _TAG = re.compile(r"</?[a-z]+>", re.IGNORECASE)
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u200b\ufeff]")
+
+
+def printable(text: str) -> str:
+    """On one line, with single spaces and nothing that would steer a terminal."""
+    return " ".join(unicodedata.normalize("NFC", _CONTROL.sub("", text)).split())
 
 
 def tidy(text: str) -> str:
     """Without markup, odd spaces or typographic forms: PM<sub>10</sub> and PM₁₀ become PM10."""
-    return " ".join(unicodedata.normalize("NFKC", _TAG.sub("", text)).replace("−", "-").split())
+    return printable(unicodedata.normalize("NFKC", _TAG.sub("", text)).replace("−", "-"))
 
 
 @lru_cache(maxsize=2**16)
@@ -22,5 +28,5 @@ def key(text: str) -> str:
 
 def excerpt(texts: Sequence[str], most: int = 6) -> str:
     """A list short enough for a one-line message."""
-    shown = ", ".join(tidy(text)[:40] for text in texts[:most])
+    shown = ", ".join(printable(text)[:40] for text in texts[:most])
     return shown + (f" and {len(texts) - most} more" if len(texts) > most else "")

@@ -64,9 +64,10 @@ def find_tables(sheet: Sheet, vocabulary: Vocabulary, context: Context) -> Itera
     below = [number for number in range(at + 1, len(top)) if any(top[number])]
     if not below:
         raise UnusableError("It has no rows of data.")
-    start = next((number for number in below if _is_data(top[number])), below[0])
+    least = 0 if at >= 0 else max(map(len, top)) // 2
+    start = next((n for n in below if len(top[n]) > least and _is_data(top[n])), below[0])
     if at < 0 and not header:
-        if len(top[start]) != 25:
+        if len(top[start]) < 25 or any(top[start][25:]):
             raise UnusableError("It has no header. Name its columns: data.header=[time,PM10].")
         header = ["date", *map(str, range(24))]
     cells = sheet.body(start)
@@ -105,7 +106,11 @@ def _header_row(top: list[list[str]], vocabulary: Vocabulary) -> int:
             run, last = (0, last) if number in scores else (run + 1, number)
         if run > 8:
             break
-    before = [number for number in scores if number < last] or scores
+    width = sum(map(bool, top[last])) if last >= 0 else 0
+    wide = [
+        number for number, (timed, filled, _) in scores.items() if timed or 2 * filled >= width - 1
+    ]
+    before = [number for number in wide if number < last] or wide
     return max(before, key=scores.__getitem__, default=-1)
 
 
@@ -123,6 +128,10 @@ def _named(table: Table, header: list[str], cells: list[Cells], vocabulary: Voca
         unnamed = (c for c in columns if c.name.role != "issued" and c.holds(is_date))
         if found := next(unnamed, None):
             columns[found.place] = replace(found, name=Name(found.name.text, "time"))
+    if not table.having("variable") and any(not c.name.variable for c in table.having("value")):
+        unnamed = (c for c in table.having("", "station") if c.holds(vocabulary.is_quantity))
+        if found := next(unnamed, None):
+            columns[found.place] = replace(found, name=Name(found.name.text, "variable"))
     return table
 
 

@@ -28,6 +28,7 @@ from aqlib.schema import Array
 YEARS = (1950, 2100)
 _BEGINS = re.compile("start|begin|from")
 _ENDS = re.compile("(?<!cal)end|^to|to$")
+_SUMMARY = re.compile(r"(?i)(total|sum|mean|average|min(imum)?|max(imum)?|count)\b")
 _UTC = re.compile(r"(?i)(utc|gmt)( ?[+-]\d\d?(:?\d\d)?)?")
 
 
@@ -69,8 +70,7 @@ def read_times(table: Table, valued: Array, context: Context) -> Times:
     ways = [_with_clock(table, column, stamps, context) for column, stamps in dates]
     ways.sort(key=lambda way: (not np.nansum(way[1].clock), _ends(way[0]), not _utc(way[0])))
     (columns, stamps), others = ways[0], ways[1:]
-    wall = stamps.wall
-    _check(table, columns, wall, valued, context)
+    wall = _checked(table, columns, stamps.wall, valued, context)
     if not np.nansum(stamps.clock) and len(np.unique(wall[valued])) > 1:
         raise UnusableError("It holds daily values (dates without hours); hourly ones are needed.")
 
@@ -163,28 +163,32 @@ def _with_clock(
     return [date, best], replace(stamps, clock=clock, offset=np.fmax(offset, stamps.offset))
 
 
-def _check(
+def _checked(
     table: Table, columns: list[Column], wall: Array, valued: Array, context: Context
-) -> None:
-    def cite(row: int) -> str:
-        parts = table.having("month", "day") if columns[0].name.role == "year" else []
-        written = " ".join(column.cells[row] for column in (columns[0], *parts, *columns[1:]))
-        return f"Line {table.lines[row]} has the time '{excerpt([written])}'"
-
-    undated = np.flatnonzero(np.isnan(wall) & valued)
-    for row in undated:
-        numeric = any(re.match(r"\W*\d", column.cells[row]) for column in columns)
-        if numeric or len(undated) > max(10, len(wall) // 20):
-            raise InputError(f"{cite(row)}, which cannot be read. Write it like 2024-03-31 13:00.")
-    if len(undated):
-        first = table.lines[undated[0]]
-        context.warn(
-            f"Left out {{n}} rows with numbers but no time, from line {first}.", len(undated)
-        )
+) -> Array:
+    """`wall` without impossible times. Among rows with values, only totals and notes may have one."""
     low, high = civil_days(np.array(YEARS), np.ones(2), np.ones(2))
-    if len(far := np.flatnonzero(valued & ((wall < low) | (wall >= high)))):
-        raise InputError(f"{cite(far[0])}, outside the years {YEARS[0]} to {YEARS[1] - 1}.")
-    wall[(wall < low) | (wall >= high)] = np.nan
+    sound = (wall >= low) & (wall < high)
+    rows = np.flatnonzero(valued & ~sound)
+    blanks = 0
+    for row in rows:
+        if any(_SUMMARY.match(column.cells[row]) for column in table.columns[:2]):
+            continue
+        blanks += 1
+        if re.match(r"\W*\d", columns[0].cells[row]) or blanks > max(10, len(wall) // 20):
+            parts = table.having("month", "day") if columns[0].name.role == "year" else []
+            written = " ".join(column.cells[row] for column in (columns[0], *parts, *columns[1:]))
+            raise InputError(
+                f"Line {table.lines[row]} has the time '{excerpt([written])}', "
+                + (
+                    "which cannot be read. Write it like 2024-03-31 13:00."
+                    if np.isnan(wall[row])
+                    else f"outside the years {YEARS[0]} to {YEARS[1] - 1}."
+                )
+            )
+    if len(lines := np.unique(table.lines[rows])):
+        context.warn(f"Left out {{n}} rows without a time, from line {lines[0]}.", len(lines))
+    return np.where(sound, wall, np.nan)
 
 
 def _declared_zone(table: Table, context: Context) -> str | None:

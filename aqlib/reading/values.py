@@ -17,7 +17,21 @@ from aqlib.reading.tables import Column
 from aqlib.reading.units import unit_named
 from aqlib.schema import Array
 
-CODES = (-99, -99.9, -99.99, -200, -999, -999.9, -999.99, -9999, -99999, 9999, 9999.9, 99999)
+CODES = (
+    -9.999,
+    -99,
+    -99.9,
+    -99.99,
+    -200,
+    -999,
+    -999.9,
+    -999.99,
+    -9999,
+    -99999,
+    9999,
+    9999.9,
+    99999,
+)
 _NOTHING = re.compile("|na|nan|n?null|none|nil|nd|nodata|missing|calm|vrb|variable|cv|m")
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw".split()  # noqa: SIM905
 _COMPASS = {point: 22.5 * place for place, point in enumerate(_POINTS)}

@@ -37,6 +37,7 @@ columns:
 
   station: [station, station name, site, site name, location, location name, station code,
             station id, site code, site id, location id, monitor, code, stacja, estacion,
+            stazione, Messstelle, Standort, stn, station number, site number, sampling point,
             sensor, sensor id, device, device id, city, name]
   latitude: [latitude, lat]
   longitude: [longitude, lon, long, lng]

@@ -38,14 +38,16 @@ def read(
         source.check_output(path)
     if out:
         check_ending(out)
+    if report:
+        from aqlib.report import page, write_data_report
+
+        page.check_ending(report)
     reading = reader.read(source)
     _show(reading)
     if out:
         write_table(reading.panel.to_frame().drop(columns="origin"), out)
         print(f"Wrote {out}.")
     if report:
-        from aqlib.report import write_data_report
-
         write_data_report(reading.panel, report, notes=[*reading.warnings, *reading.notes])
         print(f"Wrote {report}.")
 

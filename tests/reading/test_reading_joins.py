@@ -69,6 +69,13 @@ def test_duplicates_that_disagree_follow_the_setting(write, rule, expected):
     assert read(path, duplicates=rule).panel.values.item() == expected
 
 
+def test_a_logger_may_go_from_hours_to_minutes(write):
+    stamps = ["00:00", "01:00", "02:00", "03:00", "04:00", "04:20", "04:40"]
+    rows = [f"2024-01-01 {stamp},{number}" for number, stamp in enumerate(stamps, 1)]
+    panel = read(write("A.csv", "\n".join(["time,PM10", *rows]))).panel
+    assert panel.values.ravel().tolist() == [1, 2, 3, 4, 6]
+
+
 def test_each_station_gets_the_nearest_weather(write, tmp_path):
     write("pm10.csv", "time,A,B\n2024-07-01 13:00,5,6")
     write(

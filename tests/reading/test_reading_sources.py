@@ -7,6 +7,7 @@ import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import openpyxl
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -104,6 +105,14 @@ def test_limits(write, tmp_path, monkeypatch):
     monkeypatch.setattr(hourly, "MAX_CELLS", 1)
     with pytest.raises(InputError, match=r"data\.stations"):
         read(write("x.csv", TABLE))
+
+
+def test_a_stray_cell_does_not_fill_the_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD900000"] = "time"
+    book.save(tmp_path / "x.xlsx")
+    with pytest.raises(InputError, match="XFD900000"):
+        read(tmp_path)
 
 
 def test_the_command_reports_and_writes(write, tmp_path):

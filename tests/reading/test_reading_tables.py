@@ -40,6 +40,8 @@ OTHER = {FIRST: 20, SECOND: 21}
         "2024-03-15 00:00,NOx,5",
         "Report\nExported,2024-04-01\n\ntime,PM10\n2024-03-14 23:00,12.5\n2024-03-15 00:00,14\n"
         "Mean,13.25\nEnd of report",
+        "time,name,value\n2024-03-14 23:00,pm10,12.5\n2024-03-15 00:00,pm10,14",
+        "id,year,month,day,hour,PM10\n1,2024,3,14,23,12.5\n2,2024,3,15,0,14\nTotal,4048,6,29,23,26",
         "time,PM10,NOx\n2024-03-14 23:00,12.5,1\ntime,NOx,PM10\n2024-03-15 00:00,1,14",
         'sep=;\n"date";"PM10"\n"1";2024-03-14 23:00;12.5\n"2";2024-03-15 00:00;14',
         "date,hour,pm10\n2024-03-14,23,12.5\n2024-03-15,0,14\n,1,\n,2,",
@@ -78,6 +80,18 @@ def test_the_rows_above_the_header_may_state_the_facts(write, values):
     assert values(read(write("x.csv", text))) == {("Mill", "PM10"): {f"{FIRST}+00:00": 3}}
 
 
+def test_the_best_named_column_gives_the_station_unless_several_are_stated(write):
+    path = write("x.csv", f"time,city,site,PM10\n{FIRST},Leeds,Mill,1")
+    assert read(path).panel.stations == ("Mill",)
+    assert read(path, columns={"station": ["city", "site"]}).panel.stations == ("Leeds-Mill",)
+
+
+def test_station_codes_may_look_like_other_names(write):
+    panel = read(write("no2.csv", f"time,BIR,LON,MAN,VAL,temperature\n{FIRST},1,2,3,4,5")).panel
+    assert panel.stations == ("BIR", "LON", "MAN", "VAL")
+    assert panel.values[0].tolist() == [[1, 5], [2, 5], [3, 5], [4, 5]]
+
+
 def test_station_codes_stay_text_and_spellings_unite(write):
     text = f"time,site,PM10\n{FIRST},007,1\n{FIRST},NA,2\n{FIRST},Łódź,3\n{SECOND}, łódź ,4"
     assert read(write("x.csv", text)).panel.stations == ("007", "NA", "Łódź")
@@ -88,6 +102,13 @@ def test_files_without_stations_are_named_without_their_dates(write, values, tmp
     write("A_2024-03-15.csv", f"time,PM10\n{SECOND},14")
     write("B/pm10_2024.csv", f"time,value\n{FIRST},20\n{SECOND},21")
     assert values(read(tmp_path)) == {("A", "PM10"): PM10, ("B", "PM10"): OTHER}
+
+
+def test_a_folders_name_does_not_relabel_other_quantities(write, values, tmp_path):
+    write("pm10/2024.csv", f"time,A\n{FIRST},1")
+    write("pm10/nox.csv", f"time,B\n{FIRST},2")
+    write("pm10/weather.csv", f"time,temp,cloud,snow\n{FIRST},3,4,5")
+    assert values(read(tmp_path)) == {("A", "PM10"): {FIRST: 1}, ("A", "temperature"): {FIRST: 3}}
 
 
 def test_workbook_with_a_sheet_for_each_station(write, values):
@@ -230,6 +251,7 @@ def test_settings_name_columns_for_all_files_or_for_one(write, values, tmp_path)
             "time,PM10\n2024-03-14 12:00,1\n2024-03-15 12:00,2\n2024-03-16 12:00,2",
             "more than an hour",
         ),
+        ("date time PM10 NO2\n2024-03-14 23:00 1 2\n2024-03-15 00:00   2", "some rows lack one"),
         (f"time,A,B\n{FIRST},1,2", "data.variable"),
         (f"{FIRST},1,2", "data.header"),
         (f"issue_time,time,temp\n{FIRST},{SECOND},1", "forecasts"),
