@@ -5,13 +5,16 @@ from typing import Literal
 from pydantic import Field
 
 from aqlib.design import Design
-from aqlib.models import AnyModel
+from aqlib.models.kinds import AnyModel
 from aqlib.rows import Cuts
 from aqlib.schema import Schema, content_key
 from aqlib.standards import Limit
 
 ALGORITHM = 1
 """Raise this when a code change alters results, so that stored cells are not taken for current."""
+
+Role = Literal["network", "baseline", "bound"]
+"""A bound was given the weather that came. It is shown for reference and never wins."""
 
 
 class Axes(Schema):
@@ -39,8 +42,7 @@ class Axes(Schema):
 
 class Cell(Schema):
     axes: Axes
-    role: Literal["network", "baseline", "bound"]
-    """A bound was given the weather that came. It is shown for reference and never wins."""
+    role: Role
     panel: str
     """The key of the filled panel, which covers the data, the filler and its training period."""
     rows: str

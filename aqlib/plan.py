@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from aqlib import grid
-from aqlib.cells import ALGORITHM, Axes, Cell
+from aqlib.cells import ALGORITHM, Axes, Cell, Role
 from aqlib.design import Design, Series, gather
 from aqlib.errors import InputError
-from aqlib.models import AnyModel
+from aqlib.models.kinds import AnyModel
 from aqlib.models.search import Search
 from aqlib.outlook import UPPER_BOUND, is_outlook, with_forecasts, with_observed
 from aqlib.panel import Panel
@@ -25,6 +25,9 @@ from aqlib.workspace import Workspace
 
 FEWEST_ROWS = {"train": 48, "validation": 12, "test": 12}
 MOST_CELLS = 500_000
+
+Shared = dict[str, Any]
+"""The fields that a target's cells have in common, so that all meet the same rows."""
 
 
 @dataclass
@@ -99,20 +102,20 @@ class _Planner:
             for name, model in self.settings.baselines.items():
                 if not model.uses_scenario:
                     design = self._design([target], (), lead)
-                    yield self._cell(Axes(**place, network=name), design, model, shared)
+                    yield self._cell(Axes(**place, network=name), model, design, shared, "baseline")
             for scenario in self.scenarios:
                 design = self._design([target], allowed[scenario], lead)
                 for name, model in self.settings.baselines.items():
                     if model.uses_scenario:
                         axes = Axes(**place, scenario=scenario, network=name)
-                        yield self._cell(axes, design, model, shared)
+                        yield self._cell(axes, model, design, shared, "baseline")
                 for (name, (entry, number)), start in product(self.networks.items(), starts):
                     axes = Axes(**place, scenario=scenario, network=name, start=start)
                     if isinstance(entry, Search):
                         drawn = entry.member(number, axes.seed(self.settings.seed))
-                        yield self._cell(axes, design, drawn, shared)
+                        yield self._cell(axes, drawn, design, shared)
                     elif not entry.pooled:
-                        yield self._cell(axes, design, entry, shared)
+                        yield self._cell(axes, entry, design, shared)
 
     def pooled_cells(self, targets: Sequence[Series], fold: int) -> Iterator[Cell]:
         """One cell for each network that serves all `targets` at once."""
@@ -121,31 +124,29 @@ class _Planner:
             if isinstance(entry, Search) or not entry.pooled:
                 continue
             design = self._design(targets, _every_series(self.panel), None)
-            axes = Axes(**self._place(fold), network=name)
-            cell = self._cell(axes, design, entry, self._shared(design, fold))
-            filled = self.filled.get(cell.panel, self.panel)
+            shared, place = self._shared(design, fold), self._place(fold)
+            filled = self.filled.get(shared["panel"], self.panel)
+            given = design, shared
             if weather.path:
                 forecasts = read_forecasts(weather)
                 for warning in forecasts.attrs["warnings"]:
                     logging.getLogger("aqlib").warning(warning)
-                yield self._given(with_forecasts(filled, forecasts, horizon), cell)
-            else:
-                yield cell
+                given = self._given(with_forecasts(filled, forecasts, horizon), design, shared)
+            yield self._cell(Axes(**place, network=name), entry, *given)
             if weather.observed:
-                axes = axes.model_copy(update={"network": name + UPPER_BOUND})
-                bound = cell.model_copy(update={"axes": axes, "role": "bound"})
-                yield self._given(with_observed(filled, horizon), bound)
+                given = self._given(with_observed(filled, horizon), design, shared)
+                yield self._cell(Axes(**place, network=name + UPPER_BOUND), entry, *given, "bound")
 
-    def _given(self, panel: Panel, cell: Cell) -> Cell:
-        """The same cell on a panel that has gained an outlook."""
-        training = panel.hours(*cell.cuts[:2]) if cell.cuts else panel
+    def _given(self, panel: Panel, design: Design, shared: Shared) -> tuple[Design, Shared]:
+        """The same design and rows on a panel that has gained an outlook."""
+        training = panel.hours(*shared["cuts"][:2]) if shared["cuts"] else panel
         outlook = [series for series in _every_series(training) if is_outlook(series.station)]
         if not outlook:
             raise InputError("No weather forecast in weather.path is for the training period.")
-        self.workspace.save_filler(panel.key, self.workspace.filler(cell.panel))
+        self.workspace.save_filler(panel.key, self.workspace.filler(shared["panel"]))
         self.workspace.save_panel(panel.key, panel)
-        design = cell.design.model_copy(update={"inputs": (*cell.design.inputs, *outlook)})
-        return cell.model_copy(update={"panel": panel.key, "design": design})
+        wider = design.model_copy(update={"inputs": (*design.inputs, *outlook)})
+        return wider, shared | {"panel": panel.key}
 
     def _place(self, fold: int, **axes: object) -> dict[str, Any]:
         return axes | {"fold": fold if self.settings.protocol.folds > 1 else None}
@@ -161,13 +162,13 @@ class _Planner:
             ahead=self.settings.design.ahead,
         )
 
-    def _cell(self, axes: Axes, design: Design, model: AnyModel, shared: dict[str, Any]) -> Cell:
-        role = "network" if axes.network in self.networks else "baseline"
+    def _cell(
+        self, axes: Axes, model: AnyModel, design: Design, shared: Shared, role: Role = "network"
+    ) -> Cell:
         seed = axes.seed(self.settings.seed)
         return Cell(axes=axes, role=role, design=design, model=model, seed=seed, **shared)
 
-    def _shared(self, design: Design, fold: int) -> dict[str, Any]:
-        """The fields that a target's cells have in common, so that all meet the same rows."""
+    def _shared(self, design: Design, fold: int) -> Shared:
         protocol = self.settings.protocol
         cuts = self._cuts(design, fold)
         in_time = protocol.split == "time"
