@@ -10,7 +10,7 @@ import numpy as np
 from aqlib.cells import Cell
 from aqlib.design import Design
 from aqlib.exceedance import exceedance_scores, judged
-from aqlib.models.base import Examples, Fit, Model, Prediction, Samples
+from aqlib.models.base import Examples, Fit, Samples, predict
 from aqlib.models.baselines import last_value
 from aqlib.panel import Panel
 from aqlib.probabilities import Periods, brier_scores
@@ -56,17 +56,6 @@ def samples(
         for split in SPLITS[:2]
     )
     return Samples(design.visible(known), design, train, validation)
-
-
-def predict(
-    model: Model, weights: Weights, panel: Panel, design: Design, hours: Array
-) -> Prediction:
-    """A model's answer, finite and never negative, from no hour that the design does not reach."""
-    end = hours[-1] + 1 + (design.reach if design.is_estimate else 0)
-    parts = model.predict(weights, design.visible(panel.hours(stop=end)), design, hours).arrays()
-    if not all(np.isfinite(part).all() for part in parts.values()):
-        raise FloatingPointError("the fit diverged: its predictions are not finite")
-    return Prediction(**{name: np.maximum(part, 0) for name, part in parts.items()})
 
 
 def _score(cell: Cell, weights: Weights, panel: Panel, rows: Rows) -> tuple[Table, Table, Table]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from aqlib.cells import Cell
-from aqlib.engine import predict
 from aqlib.errors import InputError
 from aqlib.grid import check_names
+from aqlib.models.base import predict
 from aqlib.results import results
 from aqlib.rows import SPLITS
 from aqlib.settings import Grid

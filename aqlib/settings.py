@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 
 from aqlib.errors import InputError
 from aqlib.gaps import Filler
-from aqlib.models import AnyModel, Kinds
+from aqlib.models.kinds import AnyModel, Kinds
 from aqlib.models.search import Search
 from aqlib.outlook import Weather
 from aqlib.reading import Source

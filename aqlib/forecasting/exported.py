@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import safetensors.numpy
+from pydantic import TypeAdapter
 
 from aqlib import __version__
-from aqlib.cells import ALGORITHM
 from aqlib.clock import on_clock
 from aqlib.design import Design, Series
-from aqlib.engine import predict
 from aqlib.errors import InputError
 from aqlib.files import replacing
 from aqlib.gaps import Filler
-from aqlib.models import AnyModel
+from aqlib.models.base import Model, predict, under
+from aqlib.models.pooled import Pooled
 from aqlib.outlook import is_outlook
 from aqlib.panel import Panel
 from aqlib.reading import Reading, Source, read, read_forecasts
@@ -38,14 +38,21 @@ class Member(Schema):
     """One of the sweep's fits, and the targets for which it was the best."""
 
     network: str
-    model: AnyModel
+    settings: dict[str, Any]
     design: Design
     serves: tuple[Series, ...]
+
+    @property
+    def model(self) -> Model:
+        if self.settings["kind"] == "pooled":  # the other kinds load torch
+            return Pooled.checked(self.settings)
+        from aqlib.models.kinds import AnyModel
+
+        return TypeAdapter(AnyModel).validate_python(self.settings)
 
 
 class Manifest(Schema):
     aqlib: str = __version__
-    algorithm: int = ALGORITHM
     sweep: str
     study: str
     caveats: tuple[str, ...]
@@ -137,14 +144,14 @@ class ExportedModel:
 
     def fill(self, panel: Panel) -> Panel:
         """Fill gaps with the filler that training used, and what it learned then."""
-        return self.manifest.filler.fill(self._named("filler/"), panel)
+        return self.manifest.filler.fill(under("filler/", self.weights), panel)
 
     def predict(self, panel: Panel, hours: Array) -> dict[str, Array]:
         """Each of `PARTS` as [target, lead, row], from a filled panel; NaN where no fit serves."""
         whole = np.full((len(PARTS), len(self.targets), len(self.leads), len(hours)), np.nan, "f4")
         for number, member in enumerate(self.manifest.members):
-            design = member.design
-            parts = predict(member.model, self._named(f"{number}/"), panel, design, hours).arrays()
+            design, weights = member.design, under(f"{number}/", self.weights)
+            parts = predict(member.model, weights, panel, design, hours).arrays()
             parts.setdefault("median", parts["mean"])
             if "lower" not in parts:
                 ends = np.sqrt(parts["median"]) + self.weights[f"{number} errors"][..., None]
@@ -171,7 +178,7 @@ class ExportedModel:
             raise InputError(f"{folder} is not a model: it has no {MANIFEST}. See `aq export`.")
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
-            newer = manifest.pop("format") > FORMAT or manifest["algorithm"] > ALGORITHM
+            newer = manifest.pop("format") > FORMAT
             checksum = manifest.pop("sha256")
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"{folder / MANIFEST} is damaged; export the model again.") from None
@@ -181,9 +188,6 @@ class ExportedModel:
         if hashlib.sha256(weights).hexdigest() != checksum:
             raise InputError(f"{folder / WEIGHTS} is damaged; export the model again.")
         return cls(Manifest.checked(manifest, str(folder)), safetensors.numpy.load(weights))
-
-    def _named(self, prefix: str) -> Weights:
-        return {k.removeprefix(prefix): v for k, v in self.weights.items() if k.startswith(prefix)}
 
 
 def read_like(earlier: Source, source: Source) -> Reading:

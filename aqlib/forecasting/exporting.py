@@ -1,16 +1,15 @@
 """From a sweep to one model: the fits that won on validation, calibrated on validation."""
 
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 import pandas as pd
 
-from aqlib.cells import Cell
 from aqlib.design import Series
-from aqlib.engine import predict
 from aqlib.errors import InputError
 from aqlib.forecasting.exported import ExportedModel, Manifest, Member
 from aqlib.forecasting.issuing import Forecast, periods_of, tables
+from aqlib.models.base import predict
 from aqlib.panel import Panel
 from aqlib.results import results
 from aqlib.schema import Array, Weights
@@ -19,6 +18,10 @@ from aqlib.standards import Averaging, Period
 from aqlib.sweep import Sweep
 from aqlib.workspace import Workspace
 
+if TYPE_CHECKING:
+    from aqlib.cells import Cell
+
+Winners = list[tuple["Cell", tuple[Series, ...]]]
 _PLACES = ("path", "url", "checksum", "simulated", "observed", "ignore", "stations")
 
 
@@ -41,9 +44,6 @@ def backtest(sweep: Sweep, split: str = "test") -> Forecast | None:
     model = _assemble(sweep, winners, caveats)
     issued = tables(model, panel, hours, model.manifest.standard)
     return Forecast(*issued, tuple(caveats), sweep.workspace.panel(sweep.data))
-
-
-Winners = list[tuple[Cell, tuple[Series, ...]]]
 
 
 def _winners(sweep: Sweep, observed_weather: bool) -> tuple[Winners, list[str]]:
@@ -105,7 +105,12 @@ def _assemble(sweep: Sweep, winners: Winners, caveats: list[str]) -> ExportedMod
         filler=settings["gaps"] | {"causal": settings["protocol"]["split"] == "time"},
         standard=settings["standard"],
         members=[
-            Member(network=cell.axes.network, model=cell.model, design=cell.design, serves=serves)
+            Member(
+                network=cell.axes.network,
+                settings=cell.model.model_dump(mode="json"),
+                design=cell.design,
+                serves=serves,
+            )
             for cell, serves in winners
         ],
     )
@@ -115,7 +120,7 @@ def _assemble(sweep: Sweep, winners: Winners, caveats: list[str]) -> ExportedMod
     return ExportedModel(manifest, weights | _calibrations(model, panel, hours))
 
 
-def _errors(cell: Cell, weights: Weights, panel: Panel, workspace: Workspace) -> Array | None:
+def _errors(cell: "Cell", weights: Weights, panel: Panel, workspace: Workspace) -> Array | None:
     """[2, target, lead]: the ends of a 90% interval, between square roots, if the fit has none."""
     design, hours = cell.design, workspace.rows(cell.rows)["validation"]
     if predict(cell.model, weights, panel, design, hours[:1]).lower is not None:

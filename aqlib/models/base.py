@@ -4,6 +4,8 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
 from aqlib.design import Design
 from aqlib.panel import Panel
 from aqlib.schema import Array, Schema, Weights
@@ -79,3 +81,19 @@ class Model(Schema):
     def traits(self, design: Design) -> dict[str, str | int]:
         """Columns that describe this model in a table of results."""
         return {}
+
+
+def predict(
+    model: Model, weights: Weights, panel: Panel, design: Design, hours: Array
+) -> Prediction:
+    """A model's answer, finite and never negative, from no hour that the design does not reach."""
+    end = hours[-1] + 1 + (design.reach if design.is_estimate else 0)
+    parts = model.predict(weights, design.visible(panel.hours(stop=end)), design, hours).arrays()
+    if not all(np.isfinite(part).all() for part in parts.values()):
+        raise FloatingPointError("the fit diverged: its predictions are not finite")
+    return Prediction(**{name: np.maximum(part, 0) for name, part in parts.items()})
+
+
+def under(prefix: str, weights: Weights) -> Weights:
+    """The weights whose names begin with `prefix`, without it."""
+    return {k.removeprefix(prefix): v for k, v in weights.items() if k.startswith(prefix)}

@@ -1,130 +1,164 @@
-"""The pooled forecaster's network: city, then station, then lead."""
+"""The pooled forecaster's network: city, then station, then lead.
 
-from typing import NamedTuple, Self
+It is written once for NumPy and for torch, so that issuing a forecast need not load torch, which
+takes longer than all the rest.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn.functional import silu, softplus
 
-from aqlib.models.pooled_inputs import FLOOR, Inputs
+from aqlib.design import Design
+from aqlib.models.pooled_inputs import Inputs, layout_of
 from aqlib.outlook import STEP
-from aqlib.schema import Array
-from aqlib.scores import MISS
+from aqlib.schema import Array, Weights
 
 REVERSION = 0.7
 """The share of last week's departure from the training mean that a long lead starts from."""
-OUTLOOK_LOST = 0.1
-"""The share of training rows that go without their weather forecast, as some days will."""
+OUTPUTS = ("shift", "memory", "skew", "below", "above")
+Values = Any
+"""An array or a tensor."""
 
 
 class Batch(NamedTuple):
     """Inputs gathered for some issue hours, with some stations each and some leads."""
 
-    city: Tensor
+    city: Values
     """[row, input]."""
-    station: Tensor
+    station: Values
     """[row, station, input]."""
-    monitor: Tensor
+    monitor: Values
     """[row, station]."""
-    lead: Tensor
-    """[lead], in days."""
-    valid: Tensor
-    """[row, lead, input]: the calendar at the hour being forecast."""
-    outlook: Tensor
+    days: Values
+    """[lead, 1]: the lead in days."""
+    log_days: Values
+    timing: Values
+    """[row, lead, input]: the lead, and the calendar at the hour being forecast."""
+    outlook: Values
     """[row, lead, input]."""
-    habit: Tensor
+    habit: Values
     """[row, station, lead, pollutant]."""
-    latest: Tensor
+    latest: Values
     """[row, station, 1, pollutant]."""
-    week: Tensor
+    week: Values
 
     @classmethod
     def of(cls, inputs: Inputs, hours: Array, monitors: Array, leads: Array) -> Self:
         """`monitors` is [row, station]."""
-        hour = hours[:, None]
+        hour, days = hours[:, None], (leads[:, None] / 24).astype(np.float32)
         week = inputs.week[hour, monitors][:, :, None]
-        same_hour = hour - (-leads % 24)
-        habit = inputs.habit[same_hour.clip(0)[:, None], monitors[:, :, None]] - week
-        arrays = (
+        same_hour = (hour - (-leads % 24)).clip(0)
+        turn = np.pi * days.clip(max=1)
+        shapes = [
+            2 * days**0.5 - 1,
+            np.log(days) + 1,
+            np.exp(-8 * days),
+            np.cos(turn),
+            np.sin(turn),
+        ]
+        timing = np.tile(np.hstack(shapes), (len(hours), 1, 1))
+        return cls(
             inputs.city[hours],
             inputs.station[hour, monitors],
             monitors,
-            (leads / 24).astype(np.float32),
-            inputs.calendar[hour + leads],
+            days,
+            np.log(days),
+            np.dstack([timing, inputs.calendar[hour + leads]]),
             inputs.outlook[hour, (leads - 1) // STEP],
-            3 * np.nan_to_num(habit),
+            3 * np.nan_to_num(inputs.habit[same_hour[:, None], monitors[:, :, None]] - week),
             inputs.latest[hour, monitors][:, :, None],
             week,
         )
-        return cls(*map(torch.from_numpy, arrays))
 
 
-class PooledNetwork(nn.Module):
-    """The city's state is worked out once an hour; each station and lead then costs little."""
+class Operations(NamedTuple):
+    """What differs between training and answering."""
 
-    def __init__(self, inputs: Inputs, width: int, noise: float) -> None:
-        super().__init__()
-        _, monitors, pollutants = inputs.latest.shape
-        head = width // 2
-        self.noise = noise
-        self.city = nn.Linear(inputs.city.shape[-1], width)
-        self.city_to_station = nn.Linear(width, width)
-        self.station = nn.Linear(inputs.station.shape[-1], width)
-        self.identity = nn.Parameter(torch.zeros(monitors, width))
-        self.station_to_lead = nn.Linear(width, 2 * head)
-        self.lead = nn.Linear(5 + inputs.calendar.shape[-1] + inputs.outlook.shape[-1], head)
-        self.habit = nn.Linear(pollutants, head, bias=False)
-        self.out = nn.Linear(head, 5 * pollutants)
-        self.out.weight.data *= 0.1
-        self.fading = nn.Parameter(torch.zeros(pollutants))
-
-    def forward(self, batch: Batch) -> Tensor:
-        """Logarithms of the mean, median, lower and upper end: [4, row, station, lead, pollutant].
-
-        The median starts from a blend of the latest value and the week's level, which lets it
-        follow episodes and trends beyond the training range.
-        """
-        city, outlook, days = batch.city, batch.outlook, batch.lead[:, None]
-        if self.training:
-            city = city + self.noise * torch.randn_like(city)
-            outlook = outlook * (torch.rand(len(outlook), 1, 1) > OUTLOOK_LOST)
-        city = self._dropout(silu(self.city(self._dropout(city, self.noise))), 0.2)
-        own = self.station(batch.station) + self.identity[batch.monitor]
-        own = self._dropout(silu(self.city_to_station(city)[:, None] + own), 0.1)
-        level, trend = self.station_to_lead(own)[:, :, None].chunk(2, -1)
-
-        turn = torch.pi * days.clamp(max=1)
-        shapes = [2 * days.sqrt() - 1, days.log() + 1, (-8 * days).exp(), turn.cos(), turn.sin()]
-        timing = torch.cat(shapes, -1).expand(len(city), -1, -1)
-        lead = self.lead(torch.cat([timing, batch.valid, outlook], -1))
-        hidden = torch.addcmul(level, trend, 2 * days.sqrt() - 1.2)
-        hidden = silu(hidden + lead[:, None] + self.habit(batch.habit))
-
-        outputs = self.out(hidden).unflatten(-1, (5, -1)).movedim(-2, 0).contiguous()
-        shift, memory, skew, below, above = outputs
-        kept = torch.sigmoid(memory + (self.fading - 1.3) * (days.log() + 1.2))
-        median = shift + torch.lerp(REVERSION * batch.week, batch.latest, kept)
-        centre, reach = median.detach(), days**0.3
-        lower, upper = centre - reach * softplus(below), centre + reach * softplus(above)
-        return torch.stack([centre + reach * skew, median, lower, upper])
-
-    def _dropout(self, values: Tensor, share: float) -> Tensor:
-        """Several times as fast as torch's own on a CPU."""
-        if not self.training:
-            return values
-        return values * ((torch.rand_like(values) > share) / (1 - share))
+    silu: Callable[[Values], Values]
+    sigmoid: Callable[[Values], Values]
+    softplus: Callable[[Values], Values]
+    dropout: Callable[[Values, float], Values] = lambda values, share: values
+    fixed: Callable[[Values], Values] = lambda values: values
+    """Lets no gradient through."""
 
 
-def forecast_loss(logs: Tensor, observed: Tensor) -> Tensor:
-    """Squared error for the mean and pinball loss for the quantiles, over measured values.
+def _sigmoid(values: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(0.5 * values)
 
-    `observed` is in units of each series' mean. Errors grow with the level, so rows with a high
-    forecast count for less; that weight depends on the inputs alone and biases nothing.
+
+NUMPY = Operations(
+    lambda values: values * _sigmoid(values),
+    _sigmoid,
+    lambda values: np.log1p(np.exp(values.clip(max=30))),
+)
+
+
+def starting_weights(
+    batch: Batch, monitors: int, width: int, random: np.random.Generator
+) -> Weights:
+    """Matrices are [input, output], and each has its bias."""
+    head, pollutants = width // 2, batch.latest.shape[-1]
+    shapes = {
+        "city": (batch.city.shape[-1], width),
+        "city to station": (width, width),
+        "station": (batch.station.shape[-1], width),
+        "level": (width, head),
+        "trend": (width, head),
+        "timing": (batch.timing.shape[-1], head),
+        "outlook": (batch.outlook.shape[-1], head),
+        "habit": (pollutants, head),
+    } | dict.fromkeys(OUTPUTS, (head, pollutants))
+    weights = {"identity": np.zeros((monitors, width)), "fading": np.zeros(pollutants)}
+    for name, (inputs, outputs) in shapes.items():
+        size = (0.1 if name in OUTPUTS else 1) / max(inputs, 1) ** 0.5
+        weights[name] = random.uniform(-size, size, (inputs, outputs))
+        weights[f"{name} bias"] = np.zeros(outputs)
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def forward(weights: Mapping[str, Values], batch: Batch, do: Operations = NUMPY) -> list[Values]:
+    """Logarithms of the mean, median, lower and upper end, each [row, station, lead, pollutant].
+
+    The city's state is worked out once an hour, so that each station and lead costs little. The
+    median starts from a blend of the latest value and the week's level, which lets it follow
+    episodes and trends beyond the training range.
     """
-    values = logs.exp() - FLOOR
-    weight = observed.isfinite() * (values[1].detach() + 0.3).rsqrt()
-    errors = observed.nan_to_num() - values
-    levels = torch.tensor([0.5, MISS / 2, 1 - MISS / 2]).view(3, 1, 1, 1, 1)
-    pinball = torch.maximum(levels * errors[1:], (levels - 1) * errors[1:])
-    return (weight * (0.1 * weight * errors[0] ** 2 + pinball[0] + pinball.sum(0))).mean()
+
+    def layer(name: str, values: Values) -> Values:
+        *axes, inputs = values.shape
+        flat = values.reshape(math.prod(axes), inputs) @ weights[name] + weights[f"{name} bias"]
+        return flat.reshape(*axes, -1)
+
+    city = do.dropout(do.silu(layer("city", batch.city)), 0.2)
+    own = layer("station", batch.station) + weights["identity"][batch.monitor]
+    own = do.dropout(do.silu(layer("city to station", city)[:, None] + own), 0.1)[:, :, None]
+    lead = (layer("timing", batch.timing) + layer("outlook", batch.outlook))[:, None]
+    hidden = layer("level", own) + layer("trend", own) * (2 * batch.days**0.5 - 1.2)
+    hidden = do.silu(hidden + lead + layer("habit", batch.habit))
+
+    kept = do.sigmoid(layer("memory", hidden) + (weights["fading"] - 1.3) * (batch.log_days + 1.2))
+    median = layer("shift", hidden) + kept * batch.latest + (1 - kept) * (REVERSION * batch.week)
+    centre, reach = do.fixed(median), batch.days**0.3
+    return [
+        centre + reach * layer("skew", hidden),
+        median,
+        centre - reach * do.softplus(layer("below", hidden)),
+        centre + reach * do.softplus(layer("above", hidden)),
+    ]
+
+
+def mean_logs(networks: Sequence[Weights], inputs: Inputs, design: Design, hours: Array) -> Array:
+    """The networks' mean answer, [4, target, lead, row], in pieces that fit the cache."""
+    monitor, pollutant = layout_of(design).places(design)
+    monitors, monitor = np.unique(monitor, return_inverse=True)
+    leads = np.array(design.leads)
+    logs = np.empty((4, len(design.targets), len(leads), len(hours)), np.float32)
+    size = max(4096 // (len(monitors) * len(leads)), 1)
+    for first in range(0, len(hours), size):
+        rows = np.s_[first : first + size]
+        batch = Batch.of(inputs, hours[rows], np.tile(monitors, (len(hours[rows]), 1)), leads)
+        mean = np.mean([forward(network, batch) for network in networks], axis=0)
+        logs[..., rows] = mean[:, :, monitor, :, pollutant].transpose(1, 0, 3, 2)
+    return logs
