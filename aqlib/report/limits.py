@@ -18,9 +18,15 @@ FEWEST_EVENTS = 10
 def exceedances(evidence: Evidence) -> Iterator[Block]:
     if "tp" in (rows := evidence.details("exceedances")):
         yield _contingency(evidence, rows.dropna(subset=COUNTS))
-    if evidence.settings["design"]["horizon"] >= 24 and (issued := backtest(evidence.sweep)):
+    folds = evidence.settings["protocol"]["folds"]
+    ready = evidence.winners["fold"].fillna(folds).eq(folds).any()  # only the last is exported
+    if (
+        ready
+        and evidence.settings["design"]["horizon"] >= 24
+        and (issued := backtest(evidence.sweep))
+    ):
         basis = "The best networks' forecasts from 23:00 on each test day"
-        basis += " of the last fold" * (evidence.settings["protocol"]["folds"] > 1)
+        basis += " of the last fold" * (folds > 1)
         yield _reliability(evidence, issued, basis)
         yield from _fairmode(evidence, issued, basis)
 
