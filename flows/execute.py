@@ -21,6 +21,7 @@ log = logging.getLogger("aqlib")
 def execute(job: Job, watch: Callable[[Progress], None] | None = None) -> Summary:
     """Run a job inside a flow. `watch` is called whenever a cell ends."""
     sweep, page, mirror = job.sweep, RunPage(), Mirror(job.sweep)
+    page.take_over(sweep)
     if job.cells:
         log.info("Running %s of %s.", head_count(job.cells), sweep.title)
         progress = Progress(job.cells, sweep.workspace)

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from uuid import UUID
 
 import httpx
@@ -16,10 +16,14 @@ from prefect.artifacts import (
     update_progress_artifact,
 )
 from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
+from prefect.client.schemas.objects import StateType
+from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run
+from prefect.states import Crashed
 
 from aqlib.progress import Progress
 from aqlib.summary import Summary, as_cell
+from aqlib.sweep import Sweep
 
 REFRESH = 15.0
 """Seconds between updates of the progress bar."""
@@ -33,6 +37,16 @@ class RunPage:
         self._bar: UUID | None = None
         self._updated = -REFRESH
         self._began = pd.Timestamp.now("UTC")
+
+    def take_over(self, sweep: Sweep) -> None:
+        """A run that was killed could not say so. The next to hold the sweep says it."""
+        note = sweep.folder / "flow_run"
+        unknown = suppress(FileNotFoundError, ValueError, ObjectNotFound)
+        with _if_reachable(), unknown, get_client(sync_client=True) as client:
+            last = client.read_flow_run(UUID(note.read_text()))
+            if str(last.id) != flow_run.id and last.state_type == StateType.RUNNING:
+                client.set_flow_run_state(last.id, Crashed(message="Killed."), force=True)
+        note.write_text(str(flow_run.id))
 
     def progress(self, progress: Progress) -> None:
         if time.monotonic() - self._updated < REFRESH and progress.ended < progress.total:

@@ -69,13 +69,18 @@ class LocalWorkers:
     def run_json(self, cell: str) -> "Outcome":
         """A cell whose worker dies gets one more try, in a new process."""
         for _ in range(2):
-            process, new = self._process()
+            process, starting = self._process()
             try:
-                if new:
+                if starting:
                     _answer(process)
+                    starting = False
                 return self._ask(process, cell)
             except (EOFError, BrokenPipeError, pickle.UnpicklingError):
                 _end(process)
+        if self._closed:
+            raise CancelledError
+        if starting:  # no other cell would fare better
+            raise OSError(f"A worker process could not start (status {process.returncode}).")
         raise CellError(f"its worker died twice (status {process.returncode}); is memory short?")
 
     def close(self) -> None:
