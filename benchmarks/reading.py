@@ -1,7 +1,7 @@
 """The reader beside pandas.read_csv: python benchmarks/reading.py FOLDER_OF_UCI_FILES
 
-Each figure is the least CPU time of several runs, and the growth of peak memory, in a process of
-its own. The large input is the same files ten times over, under other station names.
+CPU time and growth of peak memory, from the fastest of several runs, each in a process of its
+own. The large input is the same files ten times over, under other station names.
 """
 
 import resource
@@ -21,15 +21,17 @@ def with_pandas(folder: Path) -> object:
     return [pd.read_csv(path) for path in sorted(folder.glob("*.csv"))]
 
 
-def measure(reader: Callable[[Path], object], folder: Path, runs: int) -> tuple[float, float]:
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    seconds, peaks = [], []
-    for _ in range(runs):
-        start = time.process_time()
-        reader(folder)
-        seconds.append(time.process_time() - start)
-        peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
-    return min(seconds), (peaks[0] - before) / 1024
+def measure(reader: Callable[[Path], object], folder: Path) -> tuple[float, float]:
+    """Seconds and megabytes."""
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    reader(folder)
+    seconds = time.process_time() - start
+    return seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
+
+
+def afresh(reader: Callable[[Path], object], folder: Path) -> tuple[float, float]:
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(measure, reader, folder).result()
 
 
 def main(folder: Path) -> None:
@@ -41,8 +43,7 @@ def main(folder: Path) -> None:
                 Path(scratch, f"{copy}{path.name}").write_bytes(content)
         for label, files, runs in (("12 files", folder, 5), ("120 files", Path(scratch), 2)):
             for name, reader in (("pandas.read_csv", with_pandas), ("aqlib", read)):
-                with ProcessPoolExecutor(1) as pool:
-                    seconds, memory = pool.submit(measure, reader, files, runs).result()
+                seconds, memory = min(afresh(reader, files) for _ in range(runs))
                 print(f"{label:10} {name:16} {seconds:6.2f} s {memory:6.0f} MB")
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from aqlib.errors import InputError
 from aqlib.reading.context import Context
@@ -23,6 +24,7 @@ _STAMP = re.compile(
     rf"|\d{{1,4}}[-/. ]*{_MONTH}[-/., ]*\d{{2,4}}|{_MONTH}\.? \d\d?,? \d{{4}})"
     r"[.日]?(?:[t_,: -]*(?P<clock>\d.*))?"
 )
+_USUAL_STAMP = r"^(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4})[ T](?P<clock>\d.*)$"
 _CLOCK = re.compile(
     r"h?(\d\d??)(?:[:.h]?(\d\d)(?:[:.]?(\d\d(?:[.,]\d+)?))?)? ?(?:h|uhr)? ?(?:([ap])\.?m\.?)? ?"
     rf"({'|'.join(_ZONES)})? ?(?:([+-]) ?(\d\d?)(?::?(\d\d))?)?(?: utc)?"
@@ -60,7 +62,7 @@ def is_clock(text: str) -> bool:
 
 def read_stamps(cells: Cells, context: Context) -> Stamps:
     """A column of dates, which may hold times and offsets too."""
-    day, clock, offset = _iso(cells) or _written(cells.texts, context)
+    day, clock, offset = _iso(cells) or _written(cells, context)
     return Stamps(day[cells.codes], clock[cells.codes], offset[cells.codes])
 
 
@@ -94,13 +96,17 @@ def _iso(cells: Cells) -> tuple[Array, Array, Array] | None:
     return seconds - seconds % DAY, seconds % DAY, np.full(len(seconds), np.nan)
 
 
-def _written(texts: list[str], context: Context) -> tuple[Array, Array, Array]:
-    found = [_STAMP.fullmatch(tidy(text).lower()) for text in texts]
-    if not any(found):
-        seconds, offset = np.array([_counted(text) for text in texts]).T
+def _written(cells: Cells, context: Context) -> tuple[Array, Array, Array]:
+    """Dates and times of day each repeat, so they are parted and each is interpreted once."""
+    usual = pc.extract_regex(cells.labels, _USUAL_STAMP)
+    if usual.null_count == 1:  # the label for null
+        dates, clocks = map(Cells, usual.flatten())
+    elif any(found := [_STAMP.fullmatch(tidy(text).lower()) for text in cells.texts]):
+        dates = Cells.of([stamp["date"] if stamp else "" for stamp in found])
+        clocks = Cells.of([(stamp["clock"] or "0:00") if stamp else "" for stamp in found])
+    else:
+        seconds, offset = np.array([_counted(text) for text in cells.texts]).T
         return seconds - seconds % DAY, seconds % DAY, offset
-    dates = Cells.of([stamp["date"] if stamp else "" for stamp in found])
-    clocks = Cells.of([(stamp["clock"] or "0:00") if stamp else "" for stamp in found])
     return _days(dates.texts, context)[dates.codes], *read_clocks(clocks)
 
 

@@ -166,7 +166,7 @@ def _with_clock(
 def _checked(
     table: Table, columns: list[Column], wall: Array, valued: Array, context: Context
 ) -> Array:
-    """`wall` without impossible times. Among rows with values, only totals and notes may have one."""
+    """`wall` without impossible times. One beside a value is refused, but in a total or note."""
     low, high = civil_days(np.array(YEARS), np.ones(2), np.ones(2))
     sound = (wall >= low) & (wall < high)
     rows = np.flatnonzero(valued & ~sound)
