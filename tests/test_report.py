@@ -174,7 +174,7 @@ def test_the_bulletin_warns_where_an_exceedance_is_likely(sweep, city, tmp_path)
     path, days = tmp_path / "today.html", issued.limits.assign(probability=chances)
     write_bulletin(issued.hours, path, panel=issued.panel, days=days, notes=["<b>A note"])
     html = Parsed(path)
-    assert html.texts["strong"][1].endswith(f"on Wed 21 Apr 2021 at {HOSTILE[0]}.")
+    assert html.texts["strong"][1].endswith(f"on Wednesday at {HOSTILE[0]}.")
     peak = issued.hours.query("station == @HOSTILE[0]")["value"].max()
     assert f"{peak:.0f} (80%)" in html.texts["td"]
     assert html.texts["p"][1].startswith("Simulated") and html.texts["p"][2] == "<b>A note"
@@ -214,7 +214,9 @@ def test_parts_are_saved_with_names_that_stay_text(sweep, tmp_path):
 @pytest.mark.slow
 def test_observed_weather_is_an_upper_bound_and_stays_out_of_the_answer(city, run_here):
     panel = city.select(variables=["PM10", "temperature", "wind_speed"])
-    page = sweep_report(run_here(panel, "study=forecast weather.observed=true networks.pooled.epochs=2"))
+    page = sweep_report(
+        run_here(panel, "study=forecast weather.observed=true networks.pooled.epochs=2")
+    )
     assert "observed: upper bound" in table(page, "Upper bound").rows["weather"].tolist()
     answer = table(page, "Recommended")
     assert "bound" not in answer.rows.to_csv() + answer.shown.to_csv() + findings(page)

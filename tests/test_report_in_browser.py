@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 from reports import HOSTILE, SMALL, renamed
@@ -48,9 +49,7 @@ def test_a_report_with_awkward_names_is_clean_on_any_screen_and_in_print(
     assert check(browser, tmp_path / "report.html") > 1
 
 
-def test_a_hundred_stations_fit_the_report_and_a_one_page_bulletin(
-    browser, city, run_here, tmp_path
-):
+def test_a_hundred_stations_fit_the_page(browser, city, run_here, tmp_path):
     random, names = np.random.default_rng(0), [f"Station {number}" for number in range(100)]
     base = city.select(variables=["PM10"]).hours(stop=24 * 40)
     values = base.values[:, np.arange(100) % 4] * random.uniform(0.5, 2, (100, 1))
@@ -61,12 +60,18 @@ def test_a_hundred_stations_fit_the_report_and_a_one_page_bulletin(
     write_report(sweep, tmp_path / "report.html")
     check(browser, tmp_path / "report.html")
 
-    issued = forecast(export(sweep), panel)
-    path = tmp_path / "bulletin.html"
-    write_bulletin(
-        issued.hours, path, panel=issued.panel, days=issued.limits, notes=issued.warnings
+
+def test_the_fullest_bulletin_is_one_page(browser, city, run_here, tmp_path):
+    sweep = run_here(city, f"{SMALL} grid.stations=Sim-East grid.scenarios=S8 grid.networks=SCG")
+    issued = forecast(export(sweep), city, at="2021-04-20T23:00")
+    hours, days = (
+        pd.concat([rows.assign(station=f"Station {n}") for n in range(30)], ignore_index=True)
+        for rows in (issued.hours, issued.limits.assign(probability=0.9))
     )
-    assert check(browser, path) == 1
+    notes = ["A warning that is long enough to run over more than a single line. " * 2] * 9
+    write_bulletin(hours, tmp_path / "bulletin.html", panel=city, days=days, notes=notes)
+    assert days["pollutant"].nunique() == 6
+    assert check(browser, tmp_path / "bulletin.html") == 1
 
 
 def test_the_check_sees_clipped_and_overlapping_labels(browser):

@@ -46,7 +46,7 @@ def boxes(axes: Axes, table: pd.DataFrame, by: str, value: str, reach: tuple[int
 def shaded_table(
     axes: Axes, table: pd.DataFrame, colours: str, low: float, high: float, form: str = ""
 ) -> Any:
-    """A heat map of a table with named rows and columns, its values printed in the format `form`."""
+    """A heat map of a table with named rows and columns, printed in the format `form`."""
     values = table.to_numpy(float, na_value=np.nan)
     image = axes.imshow(values, colours, vmin=low, vmax=high, aspect="auto", interpolation="none")
     name_ticks(axes, "x", table.columns, most=16)

@@ -134,10 +134,10 @@ def quality_indicators(indicators: pd.DataFrame) -> Figure:
 
 
 @styled()
-def forecast_series(hours: pd.DataFrame, limit: tuple[str, float] | None = None) -> Figure:
+def forecast_series(hours: pd.DataFrame, limit: float | None = None) -> Figure:
     """From `valid_time, observed, predicted` and, if there, `lower, upper`.
 
-    `limit` is a label and a level. Hours that are absent leave a gap in the lines.
+    Hours that are absent leave a gap in the lines.
     """
     hours = hours.drop_duplicates("valid_time").set_index("valid_time").sort_index().asfreq("h")
     zone = hours.index.tz
@@ -148,7 +148,7 @@ def forecast_series(hours: pd.DataFrame, limit: tuple[str, float] | None = None)
     axes.plot(time, hours["observed"], color=INK, linewidth=1.1, label="measured")
     axes.plot(time, hours["predicted"], color=BLUE, label="predicted")
     if limit:
-        axes.axhline(limit[1], label=limit[0], **GUIDE | {"color": RED})
+        axes.axhline(limit, label="limit", **GUIDE | {"color": RED})
     axes.set_ylim(bottom=0)
     axes.margins(x=0)
     _date_ticks(axes)

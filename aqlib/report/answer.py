@@ -85,7 +85,8 @@ def _choices(evidence: Evidence, pollutant: str, model: str) -> pd.DataFrame:
     fits = evidence.chosen.query("split == 'test' and pollutant == @pollutant and model == @model")
     inputs = (" on " + fits["scenario"]).fillna("")
     several = evidence.sweep.index["scenario"].nunique() > 1
-    return fits.assign(name=fits["network"] + (inputs if several else ""))
+    kind = " network" * (model == NETWORK)
+    return fits.assign(name=fits["network"] + kind + (inputs if several else ""))
 
 
 def _model_name(evidence: Evidence, pollutant: str, model: str) -> str:
@@ -102,14 +103,18 @@ def _most_often(evidence: Evidence, pollutant: str, model: str) -> str | None:
     named = fits["network"].isin([*evidence.settings["networks"], model]).all()
     counts = fits["name"].value_counts()
     telling = named and len(counts) > 1 and counts.iloc[0] > 1
-    return f"{counts.index[0]} ({counts.iloc[0]} of {len(fits)})" if telling else None
+    name = counts.index[0].replace(" network", "")
+    return f"{name} ({counts.iloc[0]} of {len(fits)})" if telling else None
 
 
 def _recommendation(evidence: Evidence, table: pd.DataFrame) -> Finding:
     advised = table[table["recommended"]].drop_duplicates("pollutant")
-    names = [_model_name(evidence, *row) for row in advised[["pollutant", "model"]].to_numpy()]
+    names = [
+        _model_name(evidence, pollutant, model) if model == NETWORK else f"{model} baseline"
+        for pollutant, model in advised[["pollutant", "model"]].to_numpy()
+    ]
     uses = [
-        f"{'the ' * name.startswith(NETWORK)}{name}{_for(evidence, pollutants)}"
+        f"the {name}{_for(evidence, pollutants)}"
         for name, pollutants in advised["pollutant"].groupby(np.array(names), sort=False)
     ]
     basis = f"The choice rests on validation {evidence.score.upper()} alone."

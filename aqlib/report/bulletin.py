@@ -7,13 +7,13 @@ import pandas as pd
 
 from aqlib import plots
 from aqlib.panel import Panel
-from aqlib.report.columns import PERIODS, listed, number
+from aqlib.report.columns import ABOUT_LIMITS, PERIODS, listed, number
 from aqlib.report.page import Block, Chart, Finding, Page, Table
 from aqlib.summary import SIMULATED
 from aqlib.variables import POLLUTANTS
 
 LIKELY = 0.5
-MOST_STATIONS = 15
+MOST_STATIONS = 12
 MOST_NOTES = 4
 HISTORY = 48
 
@@ -29,15 +29,18 @@ def write_bulletin(
     """From a forecast's `hours`, its `limits` (`days`), its measurements and its warnings."""
     issued = forecast["issue_time"].max()
     rest = len(notes) - MOST_NOTES
-    flags = [SIMULATED] * bool(panel and panel.simulated) + list(notes[:MOST_NOTES])
+    flags = list(notes[:MOST_NOTES])
+    if panel and panel.simulated and "simulated" not in " ".join(flags):
+        flags.insert(0, SIMULATED)
     flags += [f"There are {rest} more warnings, which aq forecast prints."] * (rest > 0)
+    limits = pd.DataFrame(columns=["pollutant", "level"]) if days is None else days
     zone = f" ({issued.tz})" if issued.tz else ""
     Page.of(
         "Air-quality forecast",
-        f"For the {forecast['lead'].max()} hours after {issued:%H:%M} on {_date(issued)}{zone}, "
-        "the last hour used.",
+        f"For the {forecast['lead'].max()} hours after {issued:%H:%M} on {issued:%A} "
+        f"{issued.day} {issued:%b %Y}{zone}, the last hour used.",
         flags,
-        {"Outlook": _outlook(forecast, panel, pd.DataFrame() if days is None else days)},
+        {"Outlook": _outlook(forecast, panel, limits)},
     ).write(path)
 
 
@@ -56,16 +59,14 @@ def _outlook(forecast: pd.DataFrame, panel: Panel | None, limits: pd.DataFrame) 
             measured = panel.series(station, pollutant, measured_only=True)
             past = pd.DataFrame({"valid_time": panel.times, "observed": measured})
             past = past[past["valid_time"] <= hours["issue_time"].max()].tail(HISTORY)
-        line = None
-        if len(limits) and len(own := limits[limits["pollutant"] == pollutant]):
-            line = f"limit ({PERIODS[own['period'].iloc[0]]})", own["level"].iloc[0]
-        figure = plots.forecast_series(pd.concat([past, hours]), line)
+        levels = limits.loc[limits["pollutant"] == pollutant, "level"]
+        figure = plots.forecast_series(pd.concat([past, hours]), next(iter(levels), None))
         figure.set_figheight(2.2)
         panels[f"{pollutant}, {station}"] = figure
     yield Chart(
         "Hour by hour, at the station with the highest peak",
         panels,
-        "The forecast is the median: the concentration is as likely to lie above it as below.",
+        f"The concentration is as likely to lie above the prediction as below. {ABOUT_LIMITS}",
     )
 
 
@@ -78,11 +79,12 @@ def _warnings(limits: pd.DataFrame) -> Iterator[Finding]:
     for pollutant in POLLUTANTS:
         own = likely[likely["pollutant"] == pollutant]
         for (level, name, period), rows in list(own.groupby(["level", "limit", "period"]))[-1:]:
-            days = rows["start"].sort_values().map(_date).unique()
+            days = rows["start"].sort_values().dt.strftime("%A").unique()
+            stations = rows["station"].unique()
+            where = stations[0] if len(stations) == 1 else f"{len(stations)} stations"
             yield Finding(
                 f"{pollutant} is likely to exceed its {name} level",
-                f"({PERIODS[period]} {level:g} µg/m³) on {listed(days)} "
-                f"at {listed(rows['station'].unique(), 3)}.",
+                f"({PERIODS[period]} {level:g} µg/m³) on {listed(days)} at {where}.",
             )
 
 
@@ -92,15 +94,11 @@ def _stations(forecast: pd.DataFrame, limits: pd.DataFrame, pollutants: list[str
     cells, caption = peaks.map(lambda value: number(value, 0)), ""
     if len(limits):
         chances = limits.groupby(keys, observed=True)["probability"].max().reindex(peaks.index)
-        cells += chances.map(lambda chance: "" if pd.isna(chance) else f" ({chance:.0%})")
-        caption = "In brackets, the highest probability that a limit is exceeded. "
+        cells += chances.clip(0.01, 0.99).map(lambda p: "" if pd.isna(p) else f" ({p:.0%})")
+        caption = "In brackets, the highest probability that a limit is exceeded (1 to 99%). "
     relative = peaks / peaks.groupby("pollutant", observed=True).transform("max")
     order = relative.groupby("station", observed=True).mean().sort_values(ascending=False).index
     table = cells.unstack().reindex(index=order[:MOST_STATIONS], columns=pollutants)
     caption += "The most polluted stations come first"
     caption += f"; {len(order) - len(table)} more are left out." if len(order) > len(table) else "."
     return Table("Highest hourly forecast, µg/m³", table.rename(columns=str).reset_index(), caption)
-
-
-def _date(time: pd.Timestamp) -> str:
-    return f"{time:%a} {time.day} {time:%b %Y}"

@@ -7,6 +7,7 @@ import pandas as pd
 from aqlib.plots.style import UNIT, in_words
 from aqlib.variables import UNITS
 
+ABOUT_LIMITS = "A limit on a daily or 8 h mean is not exceeded by a single hour above it."
 PERIODS = {"hour": "hourly", "day": "daily mean", "max8h": "highest 8 h mean"}
 SHARES = {"tpr", "fpr", "far", "si", "skill", "capture", "share", "coverage"}
 SHARES |= {"brier_skill", "stations_passing"}

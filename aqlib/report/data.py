@@ -43,7 +43,7 @@ def coverage(panel: Panel, focus: Focus, filled: Panel | None = None) -> Iterato
     yield Table(
         "Missing hours",
         table,
-        f"Out of {len(panel.times):,}. An empty cell is a variable that the station never measured.",
+        f"Out of {len(panel.times):,}. An empty cell means that it was never measured there.",
         missing.reindex(index=panel.stations, columns=panel.variables).reset_index(),
     )
     if filled and len(filled.origins) > 1:
@@ -53,7 +53,7 @@ def coverage(panel: Panel, focus: Focus, filled: Panel | None = None) -> Iterato
         yield Table(
             "How the gaps were filled",
             shares,
-            "The share of each variable's missing hours, over all stations, that each method filled.",
+            "The share of the missing hours, over all stations, that each method filled.",
             counts.sum(axis=1).to_frame("gaps").join(shown).reset_index(),
         )
 

@@ -1,12 +1,11 @@
 """Where the chosen models go wrong on the test rows, and whether they warn in time."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import pandas as pd
 
 from aqlib import plots
-from aqlib.report.columns import PERIODS
+from aqlib.report.columns import ABOUT_LIMITS
 from aqlib.report.evidence import NETWORK, Evidence
 from aqlib.report.models import first_targets, scenario_winners
 from aqlib.report.page import Block, Chart, Table
@@ -38,10 +37,6 @@ def errors(evidence: Evidence) -> Iterator[Block]:
     )
     yield _episodes(evidence)
     yield _intervals(evidence)
-
-
-def limit_line(limit: dict[str, Any]) -> tuple[str, float]:
-    return f"limit ({PERIODS[limit['period']]})", limit["value"]
 
 
 def _skill_by_lead(evidence: Evidence) -> Chart:
@@ -89,7 +84,7 @@ def _episodes(evidence: Evidence) -> Chart:
     longest = evidence.winners.sort_values("lead", ascending=False, kind="stable")
     longest = longest.drop_duplicates(["station", "pollutant", "fold"])
     for pollutant, fits in () if evidence.random else evidence.by_pollutant(longest):
-        limit = next((limit_line(x) for x in limits if x["pollutant"] == pollutant), None)
+        limit = next((x["value"] for x in limits if x["pollutant"] == pollutant), None)
         peaks = _daily_means(evidence, fits)
         for _ in range(3 if len(evidence.pollutants) <= 2 else 1):
             if peaks.empty:
@@ -110,7 +105,7 @@ def _episodes(evidence: Evidence) -> Chart:
         "The worst episodes of the test period",
         panels,
         f"The days with the highest measured means. {issued * bool(window['horizon'])}"
-        "A prediction that only follows the measurements, late, gave no warning.",
+        f"A prediction that only trails the measurements gave no warning. {ABOUT_LIMITS}",
     )
 
 

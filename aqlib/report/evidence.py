@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from aqlib.cells import Cell
-from aqlib.engine import predict
+from aqlib.models.base import predict
 from aqlib.results import TARGET, details, results
 from aqlib.schema import Array
 from aqlib.summary import Summary, is_random

@@ -70,11 +70,12 @@ def _splits(evidence: Evidence) -> Table:
         for split in splits
     }
     return Table(
-        "Their shapes, and their scores on each split",
+        "Their scores on each split",
         rows,
-        "A topology counts the inputs, the units of each hidden layer and the outputs. Scores far "
-        "better on train than on test mean overfitting or a harder test period. FB is the "
-        "fractional bias, positive for too little; RMSE is in µg/m³.",
+        "Scores far better on train than on test mean overfitting or a harder test period. FB is "
+        "the fractional bias, positive for too little."
+        + " A topology counts the inputs, each layer's units and the outputs."
+        * bool(shape),
         pd.concat(parts, axis=1),
     )
 
