@@ -23,9 +23,10 @@ class Summary:
     def of(cls, sweep: Sweep) -> Self:
         return cls(sweep, results(sweep))
 
-    def counts(self, role: str = "network") -> dict[str, int]:
-        """How many cells of the role are done, failed and pending."""
-        states = self._cells().query("role == @role")["state"]
+    def counts(self, *, baselines: bool = False) -> dict[str, int]:
+        """How many networks, or else baselines, are done, failed and pending."""
+        cells = self._cells()
+        states = cells.loc[(cells["role"] != "network") == baselines, "state"]
         return {state: int((states == state).sum()) for state in STATES}
 
     def collapsed(self) -> int:
@@ -34,8 +35,8 @@ class Summary:
     def lines(self) -> list[str]:
         """The counts, and what a reader must know before trusting the scores."""
         lines = []
-        for role, noun in {"network": "cell", "baseline": "baseline"}.items():
-            counts = self.counts(role)
+        for noun in ("cell", "baseline"):
+            counts = self.counts(baselines=noun == "baseline")
             states = ", ".join(f"{count} {state}" for state, count in counts.items())
             lines.append(f"{counted(sum(counts.values()), noun)}: {states}")
         lines[0] += f"; {self.collapsed()} collapsed (validation R under {COLLAPSED_BELOW})"

@@ -1,1 +1,3 @@
 """Prefect flows, their deployments and the `aq` command."""
+
+import aq_tasks  # noqa: F401  (switches usage reporting off before Prefect loads)

@@ -15,6 +15,7 @@ from pydantic import NonNegativeInt
 
 import aq_conf
 from aq_flows.config import user_conf
+from aq_flows.forecast import issue_forecast
 from aqlib.errors import InputError
 
 if TYPE_CHECKING:  # the process that serves the forms does without torch
@@ -109,13 +110,14 @@ def rerun_failed(
 
 
 def deployments() -> list[RunnerDeployment]:
-    """One for each study, the user's own among them, and one for reruns."""
+    """One for each study, the user's own among them; one for reruns; one to issue a forecast."""
     folders = [Path(aq_conf.__file__).parent, *filter(None, [user_conf()])]
     studies = {file.stem for folder in folders for file in folder.glob("study/*.yaml")}
     return [
         _deployment(beijing_sweep, "beijing"),
         *(_deployment(study_sweep, name, study=name) for name in sorted(studies - {"beijing"})),
         _deployment(rerun_failed, "rerun-failed"),
+        _deployment(issue_forecast, "issue"),
     ]
 
 

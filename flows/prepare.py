@@ -52,9 +52,7 @@ def rerun_job(
     with claimed(sweep.name, sweep.workspace):
         keys = [key for key in sweep.index["key"] if not sweep.workspace.is_done(key)]
         cells = sweep.cells(keys)
-        if any(
-            c.key != key or c.algorithm != ALGORITHM for c, key in zip(cells, keys, strict=True)
-        ):
+        if any(cell.algorithm != ALGORITHM for cell in cells):
             raise InputError(
                 f"The sweep {sweep.name!r} was begun by a version of aqlib that gives other "
                 "results. Start it again under another name=."

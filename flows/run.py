@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from aq_flows.prepare import Job, estimate_sweep, rerun_job, sweep_job
@@ -60,7 +60,8 @@ def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None
         check_cluster(job.execution.runner)
 
     summaries: list[Summary] = []
-    with prefect_server(job.sweep.workspace) as url, _quiet_console():
+    with ExitStack() as to_the_end, prefect_server(job.sweep.workspace) as url:
+        to_the_end.enter_context(_quiet_console())
         import httpx
         from prefect import flow
 
@@ -89,12 +90,15 @@ def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None
 @contextmanager
 def _quiet_console() -> Iterator[None]:
     """Prefect's log still goes to its UI. The terminal has the progress and the summary."""
-    consoles = [handler for handler in logging.root.handlers if handler.name == "console"]
+    handlers = logging.root.handlers + logging.getLogger("prefect._internal").handlers
+    consoles = [handler for handler in handlers if handler.name in ("console", "debug")]
     levels = [handler.level for handler in consoles]
     for handler in consoles:
         handler.setLevel(logging.CRITICAL)
+    complaining, logging.raiseExceptions = logging.raiseExceptions, False
     try:
         yield
     finally:
+        logging.raiseExceptions = complaining
         for handler, level in zip(consoles, levels, strict=True):
             handler.setLevel(level)

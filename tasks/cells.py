@@ -34,7 +34,6 @@ def cell_task(name: str, fit: partial[None]) -> State[Any] | None:
 # Told apart by name and key: a tag would cost each task two calls to the server.
 baseline_task = cell_task.with_options(name="baseline", task_run_name="{name} (baseline)")
 cell_task.task_key, baseline_task.task_key = "cell", "baseline"
-TASKS = {"network": cell_task, "baseline": baseline_task}
 
 
 @contextmanager
@@ -57,7 +56,8 @@ def run_cells(
         try:
             for cell in cells:
                 fit = partial(_fit, cell, workers, workspace, faults)
-                submitted = runner.submit(TASKS[cell.role], {"name": str(cell.axes), "fit": fit})
+                kind = cell_task if cell.role == "network" else baseline_task
+                submitted = runner.submit(kind, {"name": str(cell.axes), "fit": fit})
                 futures[submitted.wrapped_future] = cell
             yield ended()
         finally:

@@ -19,6 +19,7 @@ from prefect.client.schemas.filters import FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import StateType
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import flow_run
+from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
 from prefect.states import Crashed
 
 from aqlib.progress import Progress
@@ -94,7 +95,8 @@ class RunPage:
 @contextmanager
 def _if_reachable() -> Iterator[None]:
     try:
-        yield
+        with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}):  # five would take a minute
+            yield
     except httpx.HTTPError as error:
         get_run_logger().warning("The run's page was not updated: %s", error)
 
