@@ -12,7 +12,7 @@ import pandas as pd
 from aqlib.clock import positions
 from aqlib.errors import InputError
 from aqlib.panel import Panel
-from aqlib.reading import Source
+from aqlib.reading import Source, read_forecasts
 from aqlib.variables import WEATHER, direction_degrees, direction_vector
 
 STEP = 3
@@ -29,6 +29,9 @@ class Weather(Source):
 
     observed: bool = False
     """Also train on the weather that came, for an upper bound on what a forecast can add."""
+
+    def read(self) -> pd.DataFrame:
+        return read_forecasts(Source(**self.model_dump(exclude={"observed"})))
 
 
 def outlook_stations(horizon: int) -> list[str]:

@@ -16,7 +16,6 @@ from aqlib.models.kinds import AnyModel
 from aqlib.models.search import Search
 from aqlib.outlook import UPPER_BOUND, is_outlook, with_forecasts, with_observed
 from aqlib.panel import Panel
-from aqlib.reading import read_forecasts
 from aqlib.rows import SPLITS, Cuts, Rows, split_at_random, split_in_time, usable_hours
 from aqlib.schema import content_key
 from aqlib.settings import Settings
@@ -128,7 +127,7 @@ class _Planner:
             filled = self.filled.get(shared["panel"], self.panel)
             given = design, shared
             if weather.path:
-                forecasts = read_forecasts(weather)
+                forecasts = weather.read()
                 for warning in forecasts.attrs["warnings"]:
                     logging.getLogger("aqlib").warning(warning)
                 given = self._given(with_forecasts(filled, forecasts, horizon), design, shared)

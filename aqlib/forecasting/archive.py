@@ -84,9 +84,9 @@ def _read(path: Path, needed: list[str]) -> pd.DataFrame:
             case ".parquet":
                 table = pd.read_parquet(path)
             case ".json":
-                table = pd.read_json(path, dtype=False, convert_dates=False)
+                table = pd.DataFrame(json.loads(path.read_bytes()))
             case _:
-                table = pd.read_csv(path, converters={"station": _unguarded})
+                table = pd.read_csv(path, converters={"station": _unguarded}, na_filter=False)
         if lacking := [name for name in needed if name not in table]:
             raise ValueError(f"it has no column {lacking[0]}")
         for name in table.columns.intersection(["issue_time", "valid_time", "start"]):

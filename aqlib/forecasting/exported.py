@@ -78,7 +78,7 @@ class Manifest(Schema):
 class ExportedModel:
     manifest: Manifest
     weights: Weights
-    """Named `filler/...`, `<member>/...`, `<member> errors` and `<period> calibration`."""
+    """Named `filler/...`, `<member>/...`, `<member> errors`, `<target> <period> calibration`."""
 
     @cached_property
     def targets(self) -> list[Series]:

@@ -1,5 +1,6 @@
 """From a sweep to one model: the fits that won on validation, calibrated on validation."""
 
+from itertools import product
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
@@ -14,8 +15,9 @@ from aqlib.panel import Panel
 from aqlib.results import results
 from aqlib.schema import Array, Weights
 from aqlib.scores import MISS
-from aqlib.standards import Averaging, Period
+from aqlib.standards import Averaging, Period, Standard
 from aqlib.sweep import Sweep
+from aqlib.variables import POLLUTANTS
 from aqlib.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,7 +32,8 @@ def export(sweep: Sweep, *, observed_weather: bool = False) -> ExportedModel:
 
     `observed_weather` takes the network that was trained on the weather that came instead.
     """
-    return _assemble(sweep, *_winners(sweep, observed_weather))
+    winners, caveats = _winners(sweep, observed_weather)
+    return _assemble(sweep, winners, caveats, set(product(POLLUTANTS, get_args(Period))))
 
 
 def backtest(sweep: Sweep, split: str = "test") -> Forecast | None:
@@ -41,8 +44,9 @@ def backtest(sweep: Sweep, split: str = "test") -> Forecast | None:
     panel, hours = _panel(sweep.workspace, winners), _hours(sweep.workspace, winners, split)
     if not len(hours := hours[panel.clock[1][hours] == 23]):
         return None
-    model = _assemble(sweep, winners, caveats)
-    issued = tables(model, panel, hours, model.manifest.standard)
+    standard = Standard.checked(sweep.settings["standard"])
+    model = _assemble(sweep, winners, caveats, {(x.pollutant, x.period) for x in standard.limits})
+    issued = tables(model, panel, hours, standard)
     return Forecast(*issued, tuple(caveats), sweep.workspace.panel(sweep.data))
 
 
@@ -72,7 +76,10 @@ def _winners(sweep: Sweep, observed_weather: bool) -> tuple[Winners, list[str]]:
     return winners, [text for text, applies in caveats.items() if applies]
 
 
-def _assemble(sweep: Sweep, winners: Winners, caveats: list[str]) -> ExportedModel:
+def _assemble(
+    sweep: Sweep, winners: Winners, caveats: list[str], periods: set[tuple[str, Period]]
+) -> ExportedModel:
+    """`periods` are the pollutants and averaging periods that it will give probabilities for."""
     workspace, settings = sweep.workspace, sweep.settings
     data, panel = workspace.panel(sweep.data), _panel(workspace, winners)
     weights = {f"filler/{k}": v for k, v in workspace.filler(winners[0][0].panel).items()}
@@ -117,7 +124,12 @@ def _assemble(sweep: Sweep, winners: Winners, caveats: list[str]) -> ExportedMod
     model = ExportedModel(manifest, weights)
     if model.is_estimate:
         return model
-    return ExportedModel(manifest, weights | _calibrations(model, panel, hours))
+    predicted, laws = model.predict(panel, hours), Weights()
+    for (place, target), period in product(enumerate(model.targets), get_args(Period)):
+        if (target.variable, period) in periods:
+            own = periods_of(model, place, predicted, panel, hours, Averaging(period=period))
+            laws[f"{place} {period} calibration"] = own.calibration()
+    return ExportedModel(manifest, weights | laws)
 
 
 def _errors(cell: "Cell", weights: Weights, panel: Panel, workspace: Workspace) -> Array | None:
@@ -129,18 +141,6 @@ def _errors(cell: "Cell", weights: Weights, panel: Panel, workspace: Workspace) 
     errors = np.sqrt(design.observed(panel, hours).clip(0)) - np.sqrt(predicted)
     low, high = np.nanquantile(errors, [MISS / 2, 1 - MISS / 2], axis=-1)
     return np.stack([low.clip(max=0), high.clip(0)])
-
-
-def _calibrations(model: ExportedModel, panel: Panel, hours: Array) -> Weights:
-    """For every averaging period, since any standard may be applied later."""
-    predicted = model.predict(panel, hours)
-
-    def law(place: int, period: Period) -> Array:
-        averaging = Averaging(period=period)
-        return periods_of(model, place, predicted, panel, hours, averaging).calibration()
-
-    places = range(len(model.targets))
-    return {f"{p} calibration": np.stack([law(n, p) for n in places]) for p in get_args(Period)}
 
 
 def _panel(workspace: Workspace, winners: Winners) -> Panel:

@@ -86,7 +86,7 @@ def tables(
     for place, (station, pollutant, _) in enumerate(model.targets):
         for limit in (limit for limit in standard.limits if limit.pollutant == pollutant):
             periods = periods_of(model, place, predicted, panel, hours, limit)
-            law = model.weights[f"{limit.period} calibration"][place]
+            law = model.weights[f"{place} {limit.period} calibration"]
             row, period = np.nonzero(np.isfinite(periods.value).T)
             start = times[0] + pd.to_timedelta(periods.start[period, row], "h")
             columns = [station, pollutant, times[hours[row]], start, limit.name, limit.period]

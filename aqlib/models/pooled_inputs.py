@@ -185,4 +185,4 @@ def _calendar(panel: Panel, beyond: int) -> Array:
     times = local_times(panel, beyond)
     angles = np.outer(times.hour, (1, 2, 3)) * (2 * np.pi / 24)
     waves = np.stack([np.sin(angles), np.cos(angles)], -1).reshape(len(times), -1)
-    return np.hstack([waves, np.eye(7)[times.dayofweek]], dtype=np.float32)
+    return np.hstack([waves, np.eye(7)[times.day_of_week]], dtype=np.float32)
