@@ -29,7 +29,13 @@ def in_own_units(found: list[Series]) -> list[Series]:
     for context, variables in assumed.items():
         units = ", ".join(f"{name} in {UNITS[name]}" for name in UNITS if name in variables)
         context.warn(f"Assumed {units}; data.units gives others.")
-    return [series for series in map(_converted, found) if not np.isnan(series.values).all()]
+    possible = [series for series in map(_converted, found) if not np.isnan(series.values).all()]
+    if not possible:
+        first = found[0]
+        raise InputError(
+            f"{first.context.name}: no value of {first.variable} is possible. Check its unit."
+        )
+    return possible
 
 
 def stuck_runs(times: pd.DatetimeIndex, hourly: Hourly, account: Account) -> pd.DataFrame:

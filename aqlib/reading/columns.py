@@ -13,9 +13,10 @@ from aqlib.reading.sheets import UnusableError
 from aqlib.reading.spelling import excerpt, key
 from aqlib.reading.tables import Column, Table
 from aqlib.reading.times import refuse_daily
-from aqlib.reading.units import unit_named
+from aqlib.reading.units import FACTORS, unit_named
 from aqlib.variables import POLLUTANTS, UNITS
 
+_CONCENTRATION = re.compile(r"(?i)\b(?:pp[bm]|[µμum]g/m[3³])\b")
 _LABELS = ("station", "variable", "unit", "latitude", "longitude", "duration")
 
 
@@ -59,9 +60,11 @@ def find_measures(table: Table, vocabulary: Vocabulary, context: Context) -> lis
             "data.columns.PM10=HEADER, or give data.variable=PM10 if the columns are stations."
         )
     measures = _distinct(_under_stations(measures, table, context), context)
+    titled = _unit_in_title(table)
     return [
         replace(
             measure,
+            unit=measure.unit or (titled if titled in FACTORS.get(measure.variable, ()) else ""),
             flags=_companions(measure, measures, table, *FLAGS),
             units=_companions(measure, measures, table, "unit"),
         )
@@ -109,8 +112,17 @@ def _described(column: Column, table: Table, vocabulary: Vocabulary) -> Measure:
             labels[role] = text.strip()
         elif column.place < len(row) and unit_named(row[column.place].strip("()[]")):
             unit = unit or row[column.place]
-    unit = unit or labels.get("unit", "")
-    return Measure(column, column.name.variable, labels.get("station", ""), unit, labels)
+    variable, station = column.name.variable, labels.get("station", "")
+    if column.name.rest and "variable" in labels:
+        variable = ""  # the label knows better than a header such as Krakow-Ni(PM10)
+    return Measure(column, variable, station, unit or labels.get("unit", ""), labels)
+
+
+def _unit_in_title(table: Table) -> str:
+    """The one unit in a title such as 'Hourly NO2 in ppb'."""
+    titles = " ".join(row[0] for row in table.above if not any(row[1:]))
+    units = {unit_named(text) for text in _CONCENTRATION.findall(titles)}
+    return str(units.pop()) if len(units) == 1 else ""
 
 
 def _nearest(row: list[str], place: int) -> str:
@@ -137,6 +149,7 @@ def _by_header(candidates: list[Measure], table: Table, context: Context) -> lis
         patterned = variables[name.variable] > 1 or rests[name.rest] > 1 or not plain
         if patterned and (not table.having("station") or variables[name.variable] == 1):
             plain.append(replace(measure, station=measure.station or name.rest))
+            context.note("Took stations' names from the headers.", not table.having("station"))
         else:
             context.warn(
                 f"Ignored column {name.text}; data.columns.{key(name.variable)}='{name.text}' "
@@ -167,8 +180,8 @@ def _by_title(
     for measure in unnamed:
         label = measure.labels.get("variable")
         above = [vocabulary.meaning(_nearest(row, measure.column.place)) for row in table.above]
-        names = [vocabulary.meaning(label)] if label else [n for n in above if not n.rest][-1:]
-        name = next((name for name in names if name.variable), None)
+        names = [vocabulary.meaning(label)] if label else above[-1:]
+        name = next((name for name in names if name.is_variable), None)
         if variable := stated or (name.variable if name else not label and fallback):
             unit = measure.unit or (name.unit if name else "")
             measures.append(replace(measure, variable=variable, unit=unit))
@@ -223,15 +236,19 @@ def _companions(
     adjoining = list(takewhile(lambda column: column.name.role in (*FLAGS, "unit"), after))
     general = [c.place for c in columns if not c.name.variable]
     interleaved = len(general) > 1 and any(general[0] < place < general[-1] for place in places)
+    owners = {
+        key(column.name.rest or column.name.text) for column in table.having("", "value", "other")
+    }
 
     def applies(column: Column) -> bool:
-        name, beside = column.name, column in adjoining
+        name, own = column.name, measure.column.name
+        if name.variable and name.variable != measure.variable:
+            return False
+        if name.rest and key(name.rest) in owners:
+            return key(name.rest) == key(own.rest or own.text)
         if name.variable:
-            alone = sum(other.variable == name.variable for other in measures) == 1
-            return name.variable == measure.variable and (alone or beside)
-        if name.rest:
-            return key(name.rest) == key(measure.column.name.text)
+            return column in adjoining or sum(m.variable == name.variable for m in measures) == 1
         repeated = sum(key(other.name.text) == key(name.text) for other in columns) > 1
-        return beside or not (interleaved or repeated)
+        return column in adjoining or not (interleaved or repeated)
 
     return tuple(filter(applies, columns))

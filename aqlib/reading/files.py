@@ -45,7 +45,7 @@ class File:
             return gzip.decompress(data)
 
 
-def find_files(path: Path) -> Iterator[File]:
+def find_files(path: Path, prefix: str = "") -> Iterator[File]:
     """The file itself, or all that a folder or a zip holds, apart from hidden ones."""
     path = path.expanduser()
     if not path.exists():
@@ -53,7 +53,7 @@ def find_files(path: Path) -> Iterator[File]:
     for found in sorted(path.rglob("*")) if path.is_dir() else [path]:
         name = found.relative_to(path).as_posix() if path.is_dir() else path.name
         if found == path or (found.is_file() and not _hidden(name)):
-            file = File(name, found.read_bytes, named=found == path)
+            file = File(prefix + name, found.read_bytes, named=found == path)
             if file.readable or file.ending == ".zip":
                 check_size(name, found.stat().st_size, MAX_FILE_BYTES)
             yield from _unzipped(file, MAX_ARCHIVE_BYTES, MAX_NESTING)

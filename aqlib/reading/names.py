@@ -49,6 +49,11 @@ class Name:
     rank: tuple[int, int] = (9, 0)
     """Which list knew the name, and where in it. The lowest is the best."""
 
+    @property
+    def is_variable(self) -> bool:
+        """Whether it names a variable and nothing else."""
+        return self.role == "value" and bool(self.variable) and not self.rest
+
 
 class Vocabulary:
     """Lists of names for each variable and role. An earlier list overrules a later one."""
@@ -69,7 +74,7 @@ class Vocabulary:
         units = [part for part in brackets if unit_named(part) or re.search("[/%°]|^pp", part)]
         aside = " ".join(part for part in brackets if part not in units)
         found = self._known.get(key(text))
-        if found is None or found.rank[0] == self.usual:
+        if found is None:
             found = self._with_unit(name) or self._plain(name) or self._compound(name)
             if not found.role and (inner := self._plain(aside)) and inner.variable:
                 found, aside = replace(inner, rest=name.strip()), ""
@@ -79,7 +84,7 @@ class Vocabulary:
 
     def is_quantity(self, text: str) -> bool:
         name = self.meaning(text)
-        return len(text) > 1 and (name.role == "other" or bool(name.variable and not name.rest))
+        return len(text) > 1 and (name.role == "other" or name.is_variable)
 
     def in_title(self, title: str) -> tuple[str, str]:
         """The station and the variable in a file's or a sheet's name, or empty texts.
@@ -114,17 +119,18 @@ class Vocabulary:
 
     def _compound(self, text: str) -> Name:
         """A variable with something beside it: a station, or a role as in PM10_flag."""
-        if found := self._find_variable(text):
-            name, rest = found[0], _trimmed(found[1])
-            beside = self._known.get(key(rest))
-            if beside and beside.role in (*FLAGS, "unit"):
-                return replace(beside, variable=name.variable)
-            return Name(text, "other") if self._find_variable(rest) else replace(name, rest=rest)
-        stem, _, last = re.sub(r"[\s_]+", " ", text.strip()).rpartition(" ")
-        beside = self._known.get(key(last))
-        if beside and beside.role in (*FLAGS, "unit"):
-            return replace(beside, rest=stem)
-        return Name(text, rest=_trimmed(text))
+        name, rest = self._find_variable(text) or (Name(text), text)
+        rest = _trimmed(rest)
+        for word in _WORD.finditer(rest):
+            beside = self._known.get(key(word[0]))
+            if (
+                beside
+                and beside.role in (*FLAGS, "unit")
+                and (name.variable or word.end() == len(rest))
+            ):
+                whose = "" if key(rest) in self._known else rest.replace(word[0], "")
+                return replace(beside, variable=name.variable, rest=_trimmed(whose))
+        return Name(text, "other") if self._find_variable(rest) else replace(name, rest=rest)
 
     def _find_variable(self, text: str) -> tuple[Name, str] | None:
         """The longest run of words that names a variable, and the text without it."""

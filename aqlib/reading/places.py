@@ -8,7 +8,7 @@ def lists_stations(table: Table) -> bool:
     """Whether the table says where stations are, and not what they measured."""
     stations = table.having("station") if table.having("latitude") else []
     few_repeats = bool(stations) and 20 * len(stations[0].cells.labels) > len(table.lines)
-    return few_repeats and not table.having("value")
+    return few_repeats and not table.having("value", "variable")
 
 
 def read_places(table: Table) -> dict[str, Place]:

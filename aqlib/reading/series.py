@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 import numpy as np
@@ -17,13 +17,11 @@ from aqlib.reading.source import Place
 from aqlib.reading.spelling import excerpt, printable
 from aqlib.reading.stamps import DAY, HOUR
 from aqlib.reading.tables import Column, Table
-from aqlib.reading.times import read_issue_times, read_times
+from aqlib.reading.times import over_an_hour, read_issue_times, read_times
 from aqlib.reading.units import FACTORS, unit_named
-from aqlib.reading.values import Decimal, flagged, read_numbers, split_flag
+from aqlib.reading.values import Decimal, Numbers, flagged, read_numbers, split_flag
 from aqlib.schema import Array
 from aqlib.tables import FORMULA_STARTS
-
-_OVER_AN_HOUR = re.compile(r"(?i)da(y|ily)|week|month|year|(?<![\d.:])0?([2-9]|[1-9]\d+)\W?[hg]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,69 +55,67 @@ class Series:
 def read_series(table: Table, vocabulary: Vocabulary, context: Context) -> list[Series]:
     measures = find_measures(table, vocabulary, context)
     decimal = Decimal([measure.column for measure in measures], table.sheet)
-    cells = {measure: _values(measure, decimal, context) for measure in measures}
-    valued = np.logical_or.reduce([~np.isnan(values) for values, _ in cells.values()])
+    numbers = {measure: _valid_numbers(measure, decimal, context) for measure in measures}
+    valued = np.logical_or.reduce([~np.isnan(column.values) for column in numbers.values()])
     times = read_times(table, valued, context)
-    issued = read_issue_times(table, times, context)
-    too_long = times.too_long
-    for column in table.having("duration"):
-        too_long = too_long | column.cells.map(lambda text: bool(_OVER_AN_HOUR.search(text)))
+    issued = read_issue_times(table, times, valued, context)
     keys = _key_columns(table, vocabulary)
-    default = context.fact("station") or title_of(table, vocabulary, context)[0]
+    stated = context.fact("station")
+    default = stated or title_of(table, vocabulary, context)[0]
 
-    found, others, slow = [], [], np.sum(too_long & valued)
-    for rows in _groups(keys, ~np.isnan(times.seconds) & ~too_long):
+    found, others, slow = [], [], np.sum(times.too_long & valued)
+    for rows in _groups(keys, ~np.isnan(times.seconds) & ~times.too_long):
         station, label, instrument = (_joined(columns, rows[0]) for columns in keys)
+        if keys[0] and not station:
+            context.warn("Left out {n} rows without a station.", valued[rows].sum())
+            continue
         name = vocabulary.meaning(label)
         moments, step = _moments(times.of(rows), times.ending)
-        position = place_in(table, rows[0])
-        for measure, (column, suffix) in cells.items():
-            variable = measure.variable or ("" if name.rest else name.variable)
-            values = column if len(rows) == len(column) else column[rows]
-            if variable not in FACTORS or (name.role != "value" and not measure.variable):
+        for measure, column in numbers.items():
+            variable = measure.variable or (name.variable if name.is_variable else "")
+            values = column.values if len(rows) == len(valued) else column.values[rows]
+            if not variable:
                 others.append(label)
-            elif step >= DAY or _OVER_AN_HOUR.search(measure.labels.get("duration", "")):
+                continue
+            if step >= DAY or over_an_hour(measure.labels.get("duration", "")):
                 slow += np.sum(~np.isnan(values))
-            elif keys[0] and not station:
-                context.warn("Left out {n} values without a station.", np.sum(~np.isnan(values)))
-            else:
-                said = suffix or measure.unit or ("" if measure.variable else name.unit)
-                where = _station(station or measure.station, context)
-                for unit, part in _by_unit(measure, variable, said, rows, values, context):
-                    series = Series(
-                        context,
-                        where or default,
-                        bool(where or context.fact("station")),
-                        variable,
-                        instrument and f"{instrument} {label}",
-                        unit,
-                        part,
-                        moments,
-                        min(step, HOUR),
-                        times.zone,
-                        times.ending,
-                        position or place_of(*map(measure.labels.get, ("latitude", "longitude"))),
-                        None if issued is None else issued[rows],
-                    )
-                    found.append(series)
+                continue
+            said = column.unit or measure.unit or ("" if measure.variable else name.unit)
+            where = _station(station or measure.station, context)
+            above = map(measure.labels.get, ("latitude", "longitude"))
+            place = place_in(table, rows[0]) or place_of(*above)
+            found += [
+                Series(
+                    context,
+                    station=where or default,
+                    named=bool(where or stated),
+                    variable=variable,
+                    instrument=instrument and f"{instrument} {label}",
+                    unit=unit,
+                    values=part,
+                    moments=moments,
+                    step=min(step, HOUR),
+                    zone=times.zone,
+                    ending=times.ending,
+                    place=place,
+                    issued=None if issued is None else issued[rows],
+                )
+                for unit, part in _by_unit(measure, variable, said, rows, values, context)
+            ]
 
     others = list(dict.fromkeys(filter(None, others)))
+    if not found and slow:
+        raise UnusableError("It holds means over more than an hour; hourly values are needed.")
     if not found:
-        raise UnusableError(
-            "It holds means over more than an hour; hourly values are needed."
-            if slow
-            else f"It holds no known variable, only {excerpt(others)}. data.columns can name one."
-            if others
-            else "It holds no valid value."
-        )
+        unknown = f" data.columns can say what {excerpt(others)} means." if others else ""
+        raise UnusableError(f"It holds no valid value of a known variable.{unknown}")
     context.warn("Left out {n} means over more than an hour.", slow)
     context.note(f"Ignored the variables {excerpt(others)}.", len(others))
-    _note_ignored(table, measures, times.columns, context)
+    _note_ignored(table, measures, context)
     return found
 
 
-def _values(measure: Measure, decimal: Decimal, context: Context) -> tuple[Array, str]:
-    """A column's valid numbers, and the unit that its cells carry."""
+def _valid_numbers(measure: Measure, decimal: Decimal, context: Context) -> Numbers:
     numbers = read_numbers(measure.column, decimal, context)
     if numbers.unread:
         count = measure.column.cells.map(set(numbers.unread).__contains__).sum()
@@ -132,7 +128,7 @@ def _values(measure: Measure, decimal: Decimal, context: Context) -> tuple[Array
         invalid = flagged(column, valued, context) & valued
         context.note(f"Masked {{n}} values ruled out by column {column.name.text}.", invalid.sum())
         values = np.where(invalid, np.nan, values)
-    return values, numbers.unit
+    return replace(numbers, values=values)
 
 
 def _key_columns(table: Table, vocabulary: Vocabulary) -> list[list[Column]]:
@@ -217,13 +213,8 @@ def _by_unit(
         yield unit, part
 
 
-def _note_ignored(
-    table: Table, measures: list[Measure], times: list[Column], context: Context
-) -> None:
-    used = {*times, *(measure.column for measure in measures)}
-    ignored = [
-        column.name.text
-        for column in table.having("", "value", "other", "ignore")
-        if column not in used and column.name.text
-    ]
-    context.note(f"Ignored the columns {excerpt(ignored, 12)}.", len(ignored))
+def _note_ignored(table: Table, measures: list[Measure], context: Context) -> None:
+    used = {measure.column.place for measure in measures}
+    unused = [c for c in table.having("", "value", "other", "ignore") if c.place not in used]
+    names = [column.name.text for column in unused if column.name.text]
+    context.note(f"Ignored the columns {excerpt(names, 12)}.", len(names))

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
 from itertools import islice, zip_longest
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import charset_normalizer
 import numpy as np
@@ -68,7 +68,7 @@ class Cells:
     def texts(self) -> list[str]:
         return self.labels.to_pylist()
 
-    def __getitem__(self, row: int) -> str:
+    def __getitem__(self, row: SupportsIndex) -> str:
         return self.labels[self.codes[row]].as_py()
 
     def __len__(self) -> int:

@@ -136,7 +136,8 @@ class Layout(Facts):
 
     title: str
     recognise: Marks = Marks()
-    caveat: str | None = None
+    caveat: str = ""
+    """An assumption to tell the user of."""
     coordinates: dict[str, Place] = Field(default_factory=dict)
     station_pattern: re.Pattern[str] | None = None
     """Its first group is the station's name within a longer label."""

@@ -17,6 +17,15 @@ from aqlib.schema import Array
 HOUR, DAY = 3600, 86400
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+_ZONES |= {
+    "est": -5,
+    "edt": -4,
+    "cdt": -5,
+    "mst": -7,
+    "mdt": -6,
+    "pst": -8,
+    "pdt": -7,
+}  # CST is several
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
 _STAMP = re.compile(
     r"(?:[a-z]{3,9},? )??"
@@ -117,6 +126,11 @@ def _days(dates: list[str], context: Context) -> Array:
     # In 21-03-14 and 14-03-21 alike, the year is the end that changes less.
     if (c[loose] <= 31).all() and len(set(c[loose])) > len(set(a[loose])) + len(set(b[loose])) - 1:
         loose = np.zeros_like(loose)
+    short = loose & (c <= 31) & np.char.count(dates, "-").astype(bool)
+    if len(set(a[short])) == 1 and context.fact("day_first") is None:
+        raise InputError(
+            f"The date {dates[short.argmax()]} may begin or end with its year. Write years in full."
+        )
     unsure = [date for date, open_ in zip(dates, loose & (a != b), strict=True) if open_]
     day_first = not unsure or _day_first(a[loose], b[loose], unsure[0], context)
     year, month, day = np.where(loose, (c, b, a) if day_first else (c, a, b), (a, b, c))
@@ -160,7 +174,7 @@ def _clocks(texts: list[str]) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=2**17)
 def _clock(text: str) -> tuple[float, float]:
-    found = _CLOCK.fullmatch(re.sub(r"^(\d\d?)\.0$", r"\1", tidy(text).lower()))
+    found = _CLOCK.fullmatch(re.sub(r"^(\d\d?)\.0$", r"\1", tidy(text).lower().strip("'")))
     if not found:
         return np.nan, np.nan
     hour, minute, second, half, zone, sign, zone_hours, zone_minutes = found.groups("0")

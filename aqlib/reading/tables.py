@@ -128,7 +128,8 @@ def _named(table: Table, header: list[str], cells: list[Cells], vocabulary: Voca
         unnamed = (c for c in columns if c.name.role != "issued" and c.holds(is_date))
         if found := next(unnamed, None):
             columns[found.place] = replace(found, name=Name(found.name.text, "time"))
-    if not table.having("variable") and any(not c.name.variable for c in table.having("value")):
+    values = [column.name.variable for column in table.having("value")]
+    if not table.having("variable") and not (values and all(values)):
         unnamed = (c for c in table.having("", "station") if c.holds(vocabulary.is_quantity))
         if found := next(unnamed, None):
             columns[found.place] = replace(found, name=Name(found.name.text, "variable"))

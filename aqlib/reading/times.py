@@ -19,6 +19,7 @@ from aqlib.reading.stamps import (
     Stamps,
     civil_days,
     is_clock,
+    is_date,
     read_clocks,
     read_stamps,
 )
@@ -29,7 +30,7 @@ YEARS = (1950, 2100)
 _BEGINS = re.compile("start|begin|from")
 _ENDS = re.compile("(?<!cal)end|^to|to$")
 _SUMMARY = re.compile(r"(?i)(total|sum|mean|average|min(imum)?|max(imum)?|count)\b")
-_UTC = re.compile(r"(?i)(utc|gmt)( ?[+-]\d\d?(:?\d\d)?)?")
+_UTC = re.compile(r"(?i)(utc|gmt)( ?[+-](1[0-4]|0?\d)(:?[0-5]\d)?)?")
 
 
 @dataclass(frozen=True)
@@ -59,43 +60,41 @@ class Times:
 
 def read_times(table: Table, valued: Array, context: Context) -> Times:
     """Each row's time. Rows that are `valued` hold a measurement, so their times must be sound."""
-    dates = [(column, read_stamps(column.cells, context)) for column in table.dates()]
-    if not any(np.nansum(stamps.clock) for _, stamps in dates):
-        dates += _from_parts(table, context)
-    if not dates:
-        raise InputError(
-            f"No column holds dates, among {excerpt([c.name.text for c in table.columns])}. "
-            "Write them like 2024-03-31 13:00, or name the column with data.columns.time=."
-        )
-    ways = [_with_clock(table, column, stamps, context) for column, stamps in dates]
-    ways.sort(key=lambda way: (not np.nansum(way[1].clock), _ends(way[0]), not _utc(way[0])))
-    (columns, stamps), others = ways[0], ways[1:]
+    (columns, stamps), *others = _ways(table, context)
     wall = _checked(table, columns, stamps.wall, valued, context)
-    if not np.nansum(stamps.clock) and len(np.unique(wall[valued])) > 1:
+    bare_dates = columns[-1].holds(lambda text: is_date(text) and not re.search(r":|\d{10}", text))
+    if not np.nansum(stamps.clock) and (bare_dates or len(np.unique(wall[valued])) > 1):
         raise UnusableError("It holds daily values (dates without hours); hourly ones are needed.")
 
-    ends = [other.wall for way, other in others if _ends(way) and _utc(way) == _utc(columns)]
-    local = [other.wall for way, other in others if not _ends(way) and not _utc(way)]
     declared = _declared_zone(table, context)
     if np.isnan(stamps.offset).all():
-        name = context.fact("zone", _utc(columns) or declared)
-        zone = zone_named(name) if name else None
+        zone = _zone_of_bare_times(table, _utc(columns), declared, context)
         seconds, second_pass = _localised(table, wall, zone, valued)
-        context.warn("Found no time zone, so times stay as written; data.zone gives one.", not zone)
+    elif len(bare := np.flatnonzero(valued & ~np.isnan(wall) & np.isnan(stamps.offset))):
+        raise InputError(f"Line {table.lines[bare[0]]} lacks the UTC offset that others have.")
     else:
-        if len(bare := np.flatnonzero(valued & ~np.isnan(wall) & np.isnan(stamps.offset))):
-            raise InputError(f"Line {table.lines[bare[0]]} lacks the UTC offset that others have.")
-        seconds = second_pass = wall - stamps.offset
         zone = _standard_time(stamps.offset)
-    if zone and (name := context.own.zone or declared):
+        seconds = second_pass = wall - stamps.offset
+    local = [other.wall for way, other in others if not _ends(way) and not _utc(way)]
+    if name := context.own.zone or declared:
         zone = zone_named(name)
     elif local and zone == UTC:
         zone = _standard_time(local[0] - seconds)
+
     too_long = np.zeros(len(wall), bool)
-    if ends and not _ends(columns):
-        too_long = ends[0] - wall > 2 * HOUR  # an hour can look like two when clocks change
-    return Times(
-        seconds, second_pass, zone, _ending(table, columns, stamps, context), too_long, columns
+    for way, end in others:
+        if _ends(way) and not _ends(columns) and _utc(way) == _utc(columns):
+            too_long |= end.wall - wall > 2 * HOUR  # an hour can look like two when clocks change
+    for column in table.having("duration"):
+        too_long |= column.cells.map(over_an_hour)
+    ending = _ending(table, columns, stamps, context)
+    return Times(seconds, second_pass, zone, ending, too_long, columns)
+
+
+def over_an_hour(duration: str) -> bool:
+    """Whether a text such as 'day', '24 HOUR' or '8g' names a period of several hours."""
+    return bool(
+        re.search(r"(?i)da(y|ily)|week|month|year|(?<![\d.:])0?([2-9]|[1-9]\d+)\W?[hg]", duration)
     )
 
 
@@ -108,16 +107,49 @@ def refuse_daily(table: Table, context: Context) -> None:
             raise
 
 
-def read_issue_times(table: Table, times: Times, context: Context) -> Array | None:
+def read_issue_times(table: Table, times: Times, valued: Array, context: Context) -> Array | None:
     """When each row's forecast was issued, on the same footing as `times`."""
-    for column in table.having("issued"):
-        stamps = read_stamps(column.cells, context)
-        if not np.isnan(stamps.offset).all():
-            return stamps.wall - stamps.offset
-        name = context.fact("zone", _utc([column]) or _utc(times.columns))
-        zone = zone_named(name) if name else times.zone
-        return _localised(table, stamps.wall, zone, np.zeros(len(table.lines), bool))[1]
-    return None
+    if not (columns := table.having("issued")[:1]):
+        return None
+    stamps = read_stamps(columns[0].cells, context)
+    if len(unread := np.flatnonzero(valued & np.isnan(stamps.wall) & ~np.isnan(times.seconds))):
+        raise InputError(f"Line {table.lines[unread[0]]} has no readable issue time.")
+    if not np.isnan(stamps.offset).all():
+        return stamps.wall - stamps.offset
+    name = context.fact("zone", _utc(columns) or _utc(times.columns))
+    return _localised(table, stamps.wall, zone_named(name) if name else times.zone, valued)[1]
+
+
+def _ways(table: Table, context: Context) -> list[tuple[list[Column], Stamps]]:
+    """Each way in which the table gives the time. The best has hours, and is a start in UTC."""
+    dated = table.dates()
+    if all(table.having(role) for role in ("year", "month", "day", "hour")):
+        dated = [c for c in dated if c.holds(re.compile(r"\d{4}").match)]  # parts settle 1/2/2015
+    dates = [(column, read_stamps(column.cells, context)) for column in dated]
+    if not any(np.nansum(stamps.clock) for _, stamps in dates):
+        dates += _from_parts(table, context)
+    if not dates:
+        raise InputError(
+            f"No column holds dates, among {excerpt([c.name.text for c in table.columns])}. "
+            "Write them like 2024-03-31 13:00, or name the column with data.columns.time=."
+        )
+    ways = [_with_clock(table, column, stamps, context) for column, stamps in dates]
+    return sorted(
+        ways, key=lambda way: (not np.nansum(way[1].clock), _ends(way[0]), not _utc(way[0]))
+    )
+
+
+def _zone_of_bare_times(
+    table: Table, in_header: str | None, declared: str | None, context: Context
+) -> tzinfo | None:
+    if not (context.own.zone or in_header) and len(_zone_names(table)) > 1:
+        raise InputError(
+            f"Its rows are in several zones ({excerpt(_zone_names(table))}). Write each time "
+            f"with its offset or, if they are one place's, set {context.setting('zone')}=."
+        )
+    name = context.fact("zone", in_header or declared)
+    context.warn("Found no time zone, so times stay as written; data.zone gives one.", not name)
+    return zone_named(name) if name else None
 
 
 def _ends(columns: list[Column]) -> bool:
@@ -126,7 +158,7 @@ def _ends(columns: list[Column]) -> bool:
 
 def _utc(columns: list[Column]) -> str | None:
     found = _UTC.search(" ".join(column.name.text for column in columns))
-    return found[0] if found else None
+    return found[0].upper() if found else None
 
 
 def _numbers(column: Column) -> Array:
@@ -160,7 +192,11 @@ def _with_clock(
     clock, offset = read_clocks(best.cells)
     if not np.nansum(clock % HOUR):
         clock = clock + sum(60 * _numbers(column) for column in table.having("minute")[:1])
-    return [date, best], replace(stamps, clock=clock, offset=np.fmax(offset, stamps.offset))
+    day = stamps.day
+    if np.isnan(day).any():  # a date may stand only in the first of its rows
+        continues = ~date.cells.map(bool) & (np.diff(clock, prepend=np.inf) > 0)
+        day = day[np.maximum.accumulate(np.where(continues, 0, np.arange(len(day))))]
+    return [date, best], Stamps(day, clock, np.fmax(offset, stamps.offset))
 
 
 def _checked(
@@ -191,11 +227,15 @@ def _checked(
     return np.where(sound, wall, np.nan)
 
 
+def _zone_names(table: Table) -> list[str]:
+    return [text for column in table.having("zone")[:1] for text in column.cells.sample()]
+
+
 def _declared_zone(table: Table, context: Context) -> str | None:
     """The zone in a column of its own, above the header, or in the file's own schema."""
-    names = {text for column in table.having("zone")[:1] for text in column.cells.sample()}
+    names = _zone_names(table)
     if found := context.layout.zone_pattern.search(table.heading()):
-        names = {found[1]}
+        names = [found[1]]
     try:
         return str(zone_named(names.pop())) if len(names) == 1 else table.sheet.zone
     except ValueError:

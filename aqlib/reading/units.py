@@ -91,7 +91,7 @@ _USUAL_PEAK = {
 @lru_cache(maxsize=2**12)
 def unit_named(text: str) -> str | None:
     """The unit that `text` spells, if any. A remark in brackets may follow it."""
-    text = re.sub(r"(?<=\S)\s*\(.*", "", tidy(text).casefold())
+    text = re.sub(r"(?<=\S)\s*[(@].*", "", tidy(text).casefold())
     return _UNITS.get(key(text.replace("μ", "u").replace("°", "deg").replace("%", "percent")))
 
 

@@ -4,9 +4,9 @@ title: ordinary table
 columns:
   PM2.5: [PM2.5, PM2p5, fine particles, fine particulate matter, PM2.5 particulate matter,
           particulate matter 2.5, particulate matter < 2.5 µm, PM2.5 principal,
-          PM2.5 local conditions]
+          PM2.5 local conditions, Feinstaub PM2.5]
   PM10: [PM10, PM10 particulate matter, particulate matter 10, particulate matter < 10 µm,
-         PM10 principal]
+         PM10 principal, Feinstaub PM10]
   SO2: [SO2, sulphur dioxide, sulfur dioxide, Schwefeldioxid]
   NO2: [NO2, nitrogen dioxide, Stickstoffdioxid]
   CO: [CO, carbon monoxide, Kohlenmonoxid]
@@ -15,9 +15,10 @@ columns:
                 temperatura, dry bulb temperature, tmp]
   pressure: [pressure, air pressure, surface pressure, station pressure, atmospheric pressure,
              barometric pressure, atmos pres, pres, press, BP, P, sp, pressure msl,
-             sea level pressure, msl, mslp, slp, Luftdruck]
+             sea level pressure, msl, mslp, slp, stn press, Luftdruck]
   dew_point: [dew point, dew point temperature, dew point temp, dewp, dwpt, dew, Td, D2m, Taupunkt]
-  rain: [precipitation, rain, rainfall, precip, prcp, total precipitation, RF, tp, Niederschlag]
+  rain: [precipitation, rain, rainfall, precip, prcp, total precipitation, RF, tp, precip amount,
+         Niederschlag]
   wind_direction: [wind direction, wind dir, wd, wdir, wind deg, wind bearing, Windrichtung]
   wind_speed: [wind speed, wind spd, ws, wspd, WSPM, wind velocity, wind, Windgeschwindigkeit]
   humidity: [relative humidity, humidity, RH, rhum, rel hum, rel humidity, hum, Luftfeuchte]
@@ -37,12 +38,12 @@ columns:
 
   station: [station, station name, site, site name, location, location name, station code,
             station id, site code, site id, location id, monitor, code, stacja, estacion,
-            stazione, Messstelle, Standort, stn, station number, site number, sampling point,
+            stazione, Stationscode, Messstelle, Standort, stn, station number, sampling point,
             sensor, sensor id, device, device id, city, name]
   latitude: [latitude, lat]
   longitude: [longitude, lon, long, lng]
   variable: [variable, pollutant, parameter, parameter name, air pollutant, species, component,
-             param, quantity, metric]
+             param, quantity, metric, Schadstoff]
   value: [value, concentration, conc, measurement, reading, result, val, Wert, Messwert, valor]
   unit: [unit, units, unit of measurement, units of measure, uom, parameter units, Einheit]
   flag: [flag, flags, status, QC, QA, QC flag, QA flag, QC name, quality, quality flag, origin]

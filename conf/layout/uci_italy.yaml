@@ -2,7 +2,6 @@
 title: UCI Air Quality
 recognise:
   columns: [CO(GT), PT08.S1(CO), NO2(GT)]
-station: UCI-Italy
 day_first: true
 missing: -200
 units: {CO: mg/m³, NO2: µg/m³, temperature: °C, humidity: "%"}

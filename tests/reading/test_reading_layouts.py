@@ -143,6 +143,8 @@ Volatile PM<sub>10</sub> (Hourly measured),status,unit
                 ["From Date", "To Date", "PM2.5", "NH3"],
                 ["01-04-2020 00:00", "01-04-2020 01:00", 9.5, "None"],
                 [],
+                ["From Date", "To Date", "Benzene", "NOx"],
+                ["01-04-2020 00:00", "01-04-2020 01:00", 1, 2],
                 ["Prescribed Standards", " ", "0-4"],
                 ["From Date", "To Date", "CO"],
                 ["01-04-2020 00:00", "01-04-2020 01:00", 0.8],
@@ -171,12 +173,18 @@ Volatile PM<sub>10</sub> (Hourly measured),status,unit
         2024-07-01T00:00,18,30""",
         {("Mill", "wind_speed"): {"2024-07-01 00:00+02:00": 5}},
     ),
+    "meteostat": (
+        "Mill.csv",
+        """time,temp,dwpt,rhum,prcp,wdir,wspd,wpgt,pres,coco
+        2024-07-01 00:00:00,,,,,,18,30,,3""",
+        {("Mill", "wind_speed"): {"2024-07-01 00:00": 5}},
+    ),
     "uci_italy": (
-        "AirQualityUCI.csv",
+        "UCI.csv",
         """Date;Time;CO(GT);PT08.S1(CO);NO2(GT);PT08.S5(O3);;
         10/03/2004;18.00.00;2,6;1360;-200;1268;;
         ;;;;;;;""",
-        {("UCI-Italy", "CO"): {"2004-03-10 18:00": 2600}},
+        {("UCI", "CO"): {"2004-03-10 18:00": 2600}},
     ),
     "uci_beijing": (
         "PRSA.csv",

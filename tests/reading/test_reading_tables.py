@@ -40,6 +40,8 @@ OTHER = {FIRST: 20, SECOND: 21}
         "2024-03-15 00:00,NOx,5",
         "Report\nExported,2024-04-01\n\ntime,PM10\n2024-03-14 23:00,12.5\n2024-03-15 00:00,14\n"
         "Mean,13.25\nEnd of report",
+        "date,time,pm10\n2024-03-14,22:00,\n,23:00,12.5\n2024-03-15,00:00,14",
+        "Hourly dust in mg/m3\ntime,PM10\n2024-03-14 23:00,0.0125\n2024-03-15 00:00,0.014",
         "time,name,value\n2024-03-14 23:00,pm10,12.5\n2024-03-15 00:00,pm10,14",
         "id,year,month,day,hour,PM10\n1,2024,3,14,23,12.5\n2,2024,3,15,0,14\nTotal,4048,6,29,23,26",
         "time,PM10,NOx\n2024-03-14 23:00,12.5,1\ntime,NOx,PM10\n2024-03-15 00:00,1,14",
@@ -102,6 +104,13 @@ def test_files_without_stations_are_named_without_their_dates(write, values, tmp
     write("A_2024-03-15.csv", f"time,PM10\n{SECOND},14")
     write("B/pm10_2024.csv", f"time,value\n{FIRST},20\n{SECOND},21")
     assert values(read(tmp_path)) == {("A", "PM10"): PM10, ("B", "PM10"): OTHER}
+
+
+def test_folders_tell_files_of_one_name_apart(write):
+    paths = [write(f"{name}/2024.csv", f"time,PM10\n{FIRST},1") for name in "AB"]
+    assert (
+        read(paths).panel.stations == read([p.parent for p in paths]).panel.stations == ("A", "B")
+    )
 
 
 def test_a_folders_name_does_not_relabel_other_quantities(write, values, tmp_path):
@@ -205,6 +214,8 @@ def test_999_in_an_episode_is_a_measurement(write):
         ("valid", "true", "false", {}),
         ("Validity", "2", "-1", {}),
         ("pm10_flag", "", "invalid", {}),
+        ("Data flag", "ok", "bad", {}),
+        ("PM10 status code", "ok", "bad", {}),
         ("flag", "0", "1", {"valid": [0]}),
         ("Güte", "a", "b", {"valid": "a", "columns": {"flag": "Güte"}}),
     ],
@@ -214,8 +225,16 @@ def test_a_flagged_row_never_becomes_a_number(write, values, column, good, bad, 
     assert values(read(path, **settings)) == {("A", "PM10"): {FIRST: 5}}
 
 
-def test_a_flag_speaks_only_of_its_own_column(write, values):
-    path = write("A.csv", f"time,PM10,status,PM2.5,status\n{FIRST},5,invalid,4,ok")
+@pytest.mark.parametrize(
+    "header",
+    [
+        "PM10,status,PM2.5,status",
+        "B_PM2.5,B_PM2.5_flag,A_PM2.5,A_PM2.5_flag",
+        "NOx,NOx QC,PM2.5,QC",
+    ],
+)
+def test_a_flag_speaks_only_of_its_own_column(write, values, header):
+    path = write("A.csv", f"time,{header}\n{FIRST},5,invalid,4,ok")
     assert values(read(path)) == {("A", "PM2.5"): {FIRST: 4}}
 
 
@@ -252,6 +271,9 @@ def test_settings_name_columns_for_all_files_or_for_one(write, values, tmp_path)
             "more than an hour",
         ),
         ("date time PM10 NO2\n2024-03-14 23:00 1 2\n2024-03-15 00:00   2", "some rows lack one"),
+        ("time,PM10\n24-03-14 10:00,1", "begin or end with its year"),
+        (f"time,tz,site,PM10\n{FIRST},UTC,A,1\n{FIRST},CET,B,1", "several zones"),
+        ("date,site,PM10\n2024-03-14,A,1\n2024-03-14,B,2", "daily"),
         (f"time,A,B\n{FIRST},1,2", "data.variable"),
         (f"{FIRST},1,2", "data.header"),
         (f"issue_time,time,temp\n{FIRST},{SECOND},1", "forecasts"),
