@@ -19,7 +19,7 @@ from pathlib import Path
 STUDY = """# @package _global_
 defaults: [override /data: demo]
 study: {name: trivial, title: Trivial cells, scenarios: {alone: [pollutant]}}
-design: {history: 1, horizon: 24}
+design: {history: 1, horizon: 1}
 networks: {trivial: {kind: persistence}}
 baselines: {}
 """

@@ -22,7 +22,7 @@ def serve_ui(
 
         from aq_flows.deployments import deployments
 
-        runner = Runner("aq", query_seconds=3, pause_on_shutdown=False)
+        runner = Runner("aq", query_seconds=5, pause_on_shutdown=False)
         for deployment in deployments():
             runner.add_deployment(deployment)
         announce(f"Prefect: {url}/deployments\nMLflow:  {mlflow_url(workspace)}/#/experiments")

@@ -51,10 +51,8 @@ class Mirror:
         root = mlflow_url(self.sweep.workspace)
         if self._experiment is None:
             return root
-        runs = f"{root}/#/experiments/{self._experiment}/runs"
-        if artifact:
-            return f"{runs}/{self.summary_run}/artifacts/{artifact}"
-        return f"{runs}?workflowType=machine_learning"
+        page = f"runs/{self.summary_run}/artifacts/{artifact}" if artifact else "runs"
+        return f"{root}/#/experiments/{self._experiment}/{page}?workflowType=machine_learning"
 
     def shows(self, state: str) -> bool:
         """Whether the summary run, which is written last, was made from the sweep in `state`."""

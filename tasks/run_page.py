@@ -26,7 +26,7 @@ from aqlib.progress import Progress
 from aqlib.summary import Summary, as_cell
 from aqlib.sweep import Sweep
 
-REFRESH = 15.0
+REFRESH = 30.0
 """Seconds between updates of the progress bar."""
 MOST_ROWS = 200
 
@@ -73,7 +73,7 @@ class RunPage:
             text = (
                 f"## {_plain(summary.sweep.title)}\n\n{head}\n\n### {summary.leaderboard_title()}"
             )
-            text += f"\n\n{_markdown(summary.leaderboard())}"
+            text += f"\n\n{_markdown(_narrow(summary.leaderboard()))}"
             create_markdown_artifact(text, "leaderboard", "The best networks and the baselines")
 
     def wait_for_tasks(self, count: int, patience: float = 20.0) -> None:
@@ -99,6 +99,13 @@ def _if_reachable() -> Iterator[None]:
             yield
     except httpx.HTTPError as error:
         get_run_logger().warning("The run's page was not updated: %s", error)
+
+
+def _narrow(board: pd.DataFrame) -> pd.DataFrame:
+    """The page has room for about eight columns."""
+    if "scenario" in board:
+        board = board.assign(network=board["network"] + " " + board["scenario"].fillna(""))
+    return board.drop(columns=["scenario", "r"], errors="ignore")
 
 
 def _markdown(table: pd.DataFrame) -> str:

@@ -251,6 +251,7 @@ def test_outages_of_prefect_and_mlflow_are_made_up_for(home, tmp_path, env, serv
 def test_a_sweep_that_ends_during_an_outage_is_mirrored_later(home, env, server, expected):
     (deaf := socket.socket()).bind(("127.0.0.1", 0))
     nowhere = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+    nowhere["PREFECT_CLIENT_MAX_RETRIES"] = "0"  # or it waits minutes for Prefect's return
     with deaf, aq(home, "sweep", *SMALL, "workers=1", **env, **nowhere) as program:
         with held_midway(program, home) as (worker,), server.down():
             worker.resume()
