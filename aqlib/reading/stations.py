@@ -41,6 +41,9 @@ def locate(found: list[Series], listed: dict[str, Place], source: Source) -> dic
         places |= layout.coordinates
     places |= {series.station: series.place for series in found if series.place}
     places |= listed | source.coordinates
+    places = {
+        new: places[old] for new, olds in source.rename.items() for old in olds if old in places
+    } | places
     return {station: place for station, place in places.items() if place != (0, 0)}
 
 

@@ -91,7 +91,8 @@ def test_each_station_gets_the_nearest_weather(write, tmp_path):
 
 def test_stations_are_renamed_and_chosen(write):
     path = write("pm10.csv", "time,Old,New,B\n2024-07-01 13:00,5,,1\n2024-07-01 14:00,,6,1")
-    panel = read(path, rename={"New": "Old"}, stations="New").panel
+    panel = read(path, rename={"New": "Old"}, stations="New", coordinates={"Old": (1, 2)}).panel
+    assert panel.coordinates == {"New": (1, 2)}
     assert (panel.stations, panel.values.ravel().tolist()) == (("New",), [5, 6])
 
 
