@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,12 @@ if TYPE_CHECKING:
     from aqlib.settings import Grid, Settings
 
 GROUPS = ("study", "protocol", "data", "gaps", "standard", "runner")
-_TEXT_KEYS = re.compile(r"name|(data|weather)\.path|grid\.\w+")
+_TEXT_KEYS = re.compile(
+    r"""name | grid\.\w+
+    | (data|weather)\.(path|stations|ignore|layouts|rename\..+)
+    | (data|weather)\.(files\.[^.]+\.)?(station|zone|valid|header|(units|columns)\..+)""",
+    re.VERBOSE,
+)
 _composing = threading.Lock()  # Hydra keeps global state
 
 

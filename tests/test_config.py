@@ -64,6 +64,13 @@ def test_station_names_stay_as_typed():
     assert grid.stations == ("Gdańsk Wrzeszcz", "东四", "007", "Al. 3, Maja", "null")
 
 
+def test_headers_and_units_stay_as_typed():
+    typed = ["data.columns.PM2.5=Pył (µg/m³)", "data.files.gas.units.CO=mg/m³"]
+    data = compose_config(typed)["data"]
+    assert data["columns"] == {"PM2.5": "Pył (µg/m³)"}
+    assert data["files"]["gas"] == {"units": {"CO": "mg/m³"}}
+
+
 def test_a_command_that_only_reads_refuses_other_settings():
     with pytest.raises(InputError, match="only data settings"):
         data_source(["a.csv", "seed=1"])
