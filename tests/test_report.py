@@ -206,6 +206,7 @@ def test_parts_are_saved_with_names_that_stay_text(sweep, tmp_path):
     aq(sweep, "report", "--out", tmp_path / "r.html", "--parts", tmp_path / "parts")
     (best,) = (tmp_path / "parts").glob("table-*-the-best-network-for-each-target.csv")
     assert pd.read_csv(best)["station"].tolist() == [HOSTILE[0], "'=1+1", *HOSTILE[2:]]
+    assert set(pd.read_csv(best)["data"]) == {"simulated"}
     figures = list((tmp_path / "parts").glob("figure-*.svg"))
     assert len(figures) == sum(tag == "svg" for tag, _ in Parsed(tmp_path / "r.html").tags)
     assert not any("<script" in path.read_text(encoding="utf-8") for path in figures)

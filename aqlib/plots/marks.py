@@ -14,10 +14,21 @@ from aqlib.schema import Array
 
 def density(axes: Axes, x: Array, y: Array, extent: tuple[float, float, float, float]) -> None:
     """A scatter plot of any number of points: darker cells hold more, on a log scale."""
-    counts, *_ = np.histogram2d(y, x, bins=60, range=[extent[2:], extent[:2]])
+    across, up = _edges(x, *extent[:2]), _edges(y, *extent[2:])
+    counts, *_ = np.histogram2d(y, x, bins=[up, across])
     shades = LogNorm(0.2, max(counts.max(), 2))  # from under 1, so that a lone point shows
     style: dict[str, Any] = {"origin": "lower", "aspect": "auto", "interpolation": "none"}
-    axes.imshow(np.ma.masked_equal(counts, 0), "Blues", shades, extent=extent, **style)
+    covered = across[0], across[-1], up[0], up[-1]
+    axes.imshow(np.ma.masked_equal(counts, 0), "Blues", shades, extent=covered, **style)
+    axes.axis(extent)
+
+
+def _edges(values: Array, low: float, high: float) -> Array:
+    """Whole numbers get cells of whole widths, or they would show as stripes."""
+    width = (high - low) / 60
+    if (values % 1 == 0).all():
+        low, width = low - 0.5, np.ceil(width)
+    return low + width * np.arange(62)
 
 
 def span(*values: Array) -> tuple[float, float]:
@@ -56,7 +67,6 @@ def shaded_table(
     for row, column in np.argwhere(np.isfinite(values)) if form else ():
         text = re.sub(r"\b0\.(?=\d\d)", ".", format(values[row, column], form)).replace("-", "−")
         colour = "white" if dark[row, column] else INK
-        axes.text(column, row, text, size=7, color=colour, ha="center", va="center_baseline")
-    for text in axes.texts:
-        text.set_in_layout(False)
+        label = axes.text(column, row, text, size=7, color=colour, in_layout=False)
+        label.set(ha="center", va="center_baseline")
     return image

@@ -8,9 +8,9 @@ from matplotlib.ticker import MaxNLocator
 from aqlib.plots.marks import boxes, density, shaded_table, span
 from aqlib.plots.style import (
     BLUE,
-    GUIDE,
     ORANGE,
     PALETTE,
+    RULE,
     add_key,
     canvas,
     coloured,
@@ -69,7 +69,7 @@ def concentration_histogram(series: pd.DataFrame) -> Figure:
     """
     figure, axes = canvas(measure(series["variable"].iloc[0]), "Share of hours (%)")
     top = max(series["value"].quantile(0.98), 1)
-    edges = MaxNLocator(16, steps=[1, 2, 5, 10]).tick_values(0, top)
+    edges = np.array(MaxNLocator(16, steps=[1, 2, 5, 10]).tick_values(0, top))
     step, apart = edges[1] - edges[0], series["station"].nunique() <= 4
     groups = list(coloured(series, "station")) if apart else [("all stations", series, BLUE)]
     width = 0.9 * step / len(groups)
@@ -91,10 +91,10 @@ def seasonal_boxes(series: pd.DataFrame) -> Figure:
 
 
 @styled()
-def regression_scatter(pairs: pd.DataFrame, x: str, y: str) -> Figure:
-    """The column `y` against the column `x`, which name the axes, with the least-squares line."""
-    figure, axes = canvas(x, y, grid="")
-    across, up = pairs[[x, y]].dropna().to_numpy().T
+def regression_scatter(pairs: pd.DataFrame) -> Figure:
+    """The second of two columns against the first, with the least-squares line."""
+    figure, axes = canvas(*pairs.columns, grid="")
+    across, up = pairs.dropna().to_numpy().T
     ends = span(across)
     density(axes, across, up, (*ends, *span(up)))
     if np.ptp(across) and np.ptp(up):
@@ -124,8 +124,8 @@ def component_loadings(loadings: pd.DataFrame, explained: pd.Series) -> Figure:
     """From `variable, PC1, PC2, cluster` and each component's share of the variance."""
     x, y = (f"Loading on {pc} ({explained[pc]:.0%} of variance)" for pc in ("PC1", "PC2"))
     figure, axes = canvas(x, y, height=3.6, grid="")
-    axes.axhline(0, **GUIDE | {"color": "#dde1e5", "linestyle": "-"})
-    axes.axvline(0, **GUIDE | {"color": "#dde1e5", "linestyle": "-"})
+    for zero in (axes.axhline, axes.axvline):
+        zero(0, color=RULE, linewidth=0.9)
     for cluster, rows, colour in coloured(loadings.sort_values("cluster"), "cluster"):
         axes.plot(rows["PC1"], rows["PC2"], "o", color=colour, label=f"cluster {cluster}")
     axes.margins(0.2)

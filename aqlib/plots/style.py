@@ -27,7 +27,7 @@ from aqlib.variables import UNITS
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", RED, "#56b4e9", "#000000", "#999999")
-INK, GREY, PALE = "#1f2933", "#7b8794", "#c9e0ef"
+INK, GREY, RULE, PALE = "#1f2933", "#7b8794", "#e4e7eb", "#c9e0ef"
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.9, "linestyle": "--"}
 """For a line that is there to be compared with."""
 UNIT = "µg/m³"
@@ -48,7 +48,7 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "axes.titley": 1.0,  # spares a search for the title's place at each draw
-    "grid.color": "#e8ebee",
+    "grid.color": RULE,
     "lines.linewidth": 1.6,
     "lines.markersize": 5,
 }

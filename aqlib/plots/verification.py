@@ -16,6 +16,7 @@ from aqlib.plots.style import (
     ORANGE,
     PALE,
     RED,
+    RULE,
     UNIT,
     add_key,
     canvas,
@@ -88,13 +89,13 @@ def taylor_diagram(pairs: pd.DataFrame) -> Figure:
     turn = np.exp(1j * np.linspace(0, np.arccos(left / reach), 60))
     half = np.exp(1j * np.linspace(0, np.pi, 90))
     for radius, style in ((reach, "-"), (1, ":")):
-        axes.plot(radius * turn.real, radius * turn.imag, **GUIDE | {"linestyle": style})
+        axes.plot(radius * turn.real, radius * turn.imag, style, color=GREY, linewidth=0.9)
     for error in (0.25, 0.5, 0.75, 1):
         arc = np.where(abs(1 + error * half) <= reach, 1 + error * half, np.nan)
         axes.plot(arc.real, arc.imag, color=PALE, linewidth=0.9, zorder=1)
     for r in (0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.99):
         x, y = reach * r, reach * np.sqrt(1 - r**2)
-        axes.plot([0, x], [0, y], color="#e8ebee", linewidth=0.8, zorder=0)
+        axes.plot([0, x], [0, y], color=RULE, linewidth=0.8, zorder=0)
         axes.text(1.02 * x, 1.02 * y, f"{r:g}", size=7.5, color=GREY, in_layout=False)
     axes.text(0.8 * reach, 0.86 * reach, "Correlation", rotation=-43, ha="center", va="center")
     axes.plot(1, 0, "*", color=INK, markersize=10, clip_on=False, zorder=4, label="observed")
@@ -148,7 +149,7 @@ def forecast_series(hours: pd.DataFrame, limit: float | None = None) -> Figure:
     axes.plot(time, hours["observed"], color=INK, linewidth=1.1, label="measured")
     axes.plot(time, hours["predicted"], color=BLUE, label="predicted")
     if limit:
-        axes.axhline(limit, label="limit", **GUIDE | {"color": RED})
+        axes.axhline(limit, label="limit", color=RED, linewidth=0.9, linestyle="--")
     axes.set_ylim(bottom=0)
     axes.margins(x=0)
     _date_ticks(axes)

@@ -71,7 +71,7 @@ def _recommended(evidence: Evidence, pollutant: str) -> str:
 
 def _skills(days: pd.DataFrame, model: str, score: str) -> list[dict[str, object]]:
     """Against each other baseline, on the targets that both have. Stations share their days."""
-    losses = days.pivot_table(score, ["target", "day"], "model", "sum")
+    losses = days.set_index(["target", "day", "model"])[score].unstack()
     skills = []
     for reference in losses.columns.drop([NETWORK, model]):
         daily = losses[[model, reference]].dropna().groupby("day").sum().to_numpy()
@@ -149,7 +149,7 @@ def _verdicts(evidence: Evidence, table: pd.DataFrame) -> Iterator[Finding]:
 def _for(evidence: Evidence, pollutants: pd.Series) -> str:
     if len(pollutants) < len(evidence.pollutants):
         return f" for {listed(pollutants)}"
-    return ", for every pollutant" * (len(pollutants) > 1)
+    return " for every pollutant" * (len(pollutants) > 1)
 
 
 def _change(skills: pd.Series) -> str:

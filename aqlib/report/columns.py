@@ -17,9 +17,8 @@ _UNITS = (
     dict.fromkeys(SHARES | {"garson"}, "%")
     | dict.fromkeys(_CONCENTRATIONS, UNIT)
     | {"lead": "h", "longest_gap": "h", "seconds": "s", "distance_km": "km"}
-    | {"latitude": "°N", "longitude": "°E"}
 )
-_DECIMALS = {"r": 3, "r2": 3, "ia": 3, "latitude": 4, "longitude": 4} | dict.fromkeys(SHARES, 1)
+_DECIMALS = {"r": 3, "r2": 3, "ia": 3} | dict.fromkeys(SHARES, 1)
 _HEADINGS = {
     name: name.upper() for name in ["mae", "rmse", "r", "ia", "fb", "tpr", "fpr", "far", "si", "sd"]
 } | {

@@ -1,16 +1,17 @@
 """The measurements: where and how complete they are, what they look like, how they relate."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from aqlib import explore, plots
 from aqlib.errors import InputError
 from aqlib.gaps import neighbour_regressions
 from aqlib.panel import Panel
-from aqlib.plots.style import measure, short
+from aqlib.plots.style import UNIT, measure, short
 from aqlib.report.columns import listed, period
 from aqlib.report.page import Block, Chart, Finding, Table
 from aqlib.summary import counted
@@ -154,7 +155,8 @@ def _years(panel: Panel) -> Table:
 
 
 def _series(panel: Panel, variable: str) -> pd.DataFrame:
-    return panel.select(variables=[variable]).to_frame()
+    local = replace(panel, times=panel.times.tz_localize(None))  # calendar fields come faster
+    return local.select(variables=[variable]).to_frame()
 
 
 def _in_season(series: pd.DataFrame, months: Sequence[int] | None) -> pd.DataFrame:
@@ -185,13 +187,14 @@ def _components(panel: Panel) -> Iterator[Chart]:
 
 
 def _against_temperature(panel: Panel, pollutant: str, focus: Focus) -> Chart:
-    panels, season = {}, np.isin(panel.times.month, focus.months or range(1, 13))
+    panels: dict[str, Figure] = {}
+    season = np.isin(panel.times.month, focus.months or range(1, 13))
     for station in focus.stations:
         pairs = pd.DataFrame(
             {measure(v): panel.series(station, v) for v in ("temperature", pollutant)}
         )
         if len(pairs := pairs[season].dropna()) and len(panels) < 3:
-            panels[station] = plots.regression_scatter(pairs, *pairs.columns)
+            panels[station] = plots.regression_scatter(pairs)
     caption = "Hourly values and their least-squares line. Darker cells hold more hours."
     return Chart(f"{pollutant} against temperature", panels, caption)
 
@@ -202,17 +205,9 @@ def _neighbours(panel: Panel, pollutant: str, focus: Focus) -> Iterator[Block]:
     nearest = [lines[lines["station"] == name].head(NEIGHBOURS) for name in focus.stations]
     table, panels = pd.concat(nearest, ignore_index=True), {}
     for line in table[table["station"].isin(table["station"][:1])].itertuples():
-        names = (line.neighbour, line.station)
-        pairs = pd.DataFrame(
-            {axis: panel.series(n, pollutant) for axis, n in zip("xy", names, strict=True)}
-        )
-        figure = plots.regression_scatter(pairs, "x", "y")
-        figure.axes[0].set(
-            **{
-                f"{axis}label": f"{short(n)} ({UNITS[pollutant]})"
-                for axis, n in zip("xy", names, strict=True)
-            }
-        )
+        x, y = (f"{short(name)} ({UNIT})" for name in (line.neighbour, line.station))
+        values = [panel.series(name, pollutant) for name in (line.neighbour, line.station)]
+        figure = plots.regression_scatter(pd.DataFrame(np.transpose(values), columns=[x, y]))
         away = f", {line.distance_km:.1f} km away" if pd.notna(line.distance_km) else ""
         panels[f"{line.neighbour}{away}"] = figure
     yield Chart(

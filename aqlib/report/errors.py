@@ -6,7 +6,7 @@ import pandas as pd
 
 from aqlib import plots
 from aqlib.report.columns import ABOUT_LIMITS
-from aqlib.report.evidence import NETWORK, Evidence
+from aqlib.report.evidence import FIT, MOST_PAIRS, NETWORK, Evidence, Fit
 from aqlib.report.models import first_targets, scenario_winners
 from aqlib.report.page import Block, Chart, Table
 from aqlib.results import TARGET
@@ -61,7 +61,8 @@ def _scatter(evidence: Evidence, pairs: pd.DataFrame) -> Chart:
         name = evidence.pollutants[0]
         groups = {f"{name}, {lead} h ahead": pairs[pairs["lead"] == lead] for lead in ends}
     panels = {title: plots.observed_against_predicted(rows) for title, rows in groups.items()}
-    return Chart("Observed against predicted", panels, f"The best networks' test rows. {DENSITY}")
+    caption = f"The best networks' test values, at most {MOST_PAIRS:,} drawn at random. {DENSITY}"
+    return Chart("Observed against predicted", panels, caption)
 
 
 def _scatter_by_scenario(evidence: Evidence) -> Iterator[Chart]:
@@ -83,14 +84,15 @@ def _episodes(evidence: Evidence) -> Chart:
     panels, limits = {}, evidence.settings["standard"]["limits"]
     longest = evidence.winners.sort_values("lead", ascending=False, kind="stable")
     longest = longest.drop_duplicates(["station", "pollutant", "fold"])
-    for pollutant, fits in () if evidence.random else evidence.by_pollutant(longest):
+    for pollutant, rows in () if evidence.random else evidence.by_pollutant(longest):
         limit = next((x["value"] for x in limits if x["pollutant"] == pollutant), None)
+        fits = rows[FIT].to_dict("records")
         peaks = _daily_means(evidence, fits)
         for _ in range(3 if len(evidence.pollutants) <= 2 else 1):
             if peaks.empty:
                 break
             place, day = peaks.idxmax()
-            fit = fits.to_dict("records")[place]
+            fit = fits[place]
             hours = evidence.series(fit)
             near = (hours["valid_time"] - day - pd.Timedelta(hours=12)).abs() <= EPISODE
             title = f"{pollutant}, {fit['station']}, {day.day} {day:%b %Y}"
@@ -101,18 +103,19 @@ def _episodes(evidence: Evidence) -> Chart:
         issued = f"Predictions are {longest['lead'].max()} h ahead. "
     else:
         issued = f"A new forecast starts every {min(window['horizon'], 24)} h, from midnight. "
+    issued += "A prediction that only trails the measurements gave no warning. "
     return Chart(
         "The worst episodes of the test period",
         panels,
         f"The days with the highest measured means. {issued * bool(window['horizon'])}"
-        f"A prediction that only trails the measurements gave no warning. {ABOUT_LIMITS}",
+        + ABOUT_LIMITS,
     )
 
 
-def _daily_means(evidence: Evidence, fits: pd.DataFrame) -> pd.Series:
+def _daily_means(evidence: Evidence, fits: list[Fit]) -> pd.Series:
     """By the fit's place and the day, on test days of which at least half was measured."""
     means = {}
-    for place, fit in enumerate(fits.to_dict("records")):
+    for place, fit in enumerate(fits):
         hours = evidence.sweep.workspace.rows(evidence.cell(fit["key"]).rows)["test"]
         span = slice(hours[0] + 24, hours[-1] + 1)
         measured = evidence.panel.series(fit["station"], fit["pollutant"])

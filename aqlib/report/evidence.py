@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache, reduce
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ import pandas as pd
 
 from aqlib.cells import Cell
 from aqlib.models.base import predict
-from aqlib.results import TARGET, details, results
+from aqlib.results import TARGET, details
 from aqlib.schema import Array
 from aqlib.summary import Summary, is_random
 from aqlib.sweep import Sweep
@@ -17,8 +19,10 @@ from aqlib.variables import POLLUTANTS
 
 NETWORK = "best network"
 """In a `model` column: each target's validation-best network, whatever its name."""
+FIT = ["key", "station", "pollutant"]
+"""What names a fit in `results`: one cell may serve several targets."""
 POWERS = {"rmse": 2, "mae": 1}
-MOST_PAIRS = 200_000
+MOST_PAIRS = 100_000
 """For a pollutant's diagrams. Scores always use every pair."""
 Fit = dict[str, Any]
 """A row of `results`."""
@@ -54,9 +58,10 @@ class Evidence:
         """As it was read."""
         self.score: str = self.settings["study"]["select_by"]
         self.random = is_random(sweep)
-        chosen = results(sweep, best=True)
         self.summary = Summary.of(sweep)
         self.results = self.summary.table
+        fits = self.ranked.query("split == 'test' and (best or role != 'network')")
+        chosen = self.results.merge(fits.drop_duplicates([*TARGET, "network"])[FIT])
         self.bounds = chosen[chosen["role"] == "bound"]
         decided = chosen.loc[chosen["best"], TARGET].drop_duplicates()
         chosen = chosen[chosen["role"] != "bound"].merge(decided)
@@ -80,11 +85,10 @@ class Evidence:
     @cached_property
     def ranked(self) -> pd.DataFrame:
         """The finished rows of `results`, fold by fold, the best fits on validation first."""
-        fit = ["key", "station", "pollutant"]
         order = self.results.query("split == 'validation'").sort_values(
             ["fold", "rank", self.score]
         )
-        return order[fit].merge(self.results)
+        return order[FIT].merge(self.results)
 
     @cached_property
     def contest(self) -> pd.DataFrame:
@@ -107,25 +111,27 @@ class Evidence:
         days, pairs = [], []
         targets = self.winners["pollutant"].value_counts()
         tested = self.chosen.query("split == 'test'")
-        for target, (_, fits) in enumerate(tested.groupby(TARGET, dropna=False, sort=False)):
-            traces = {fit["model"]: self.trace(fit) for fit in fits.to_dict("records")}
-            hours = reduce(np.intersect1d, (trace.hours for trace in traces.values()))
-            pollutant, fold = fits.iloc[0][["pollutant", "fold"]]
-            scored = np.flatnonzero(~np.isnan(traces[NETWORK].on(hours)["observed"]))
-            size = min(MOST_PAIRS // targets[pollutant], len(scored))
+        numbers = tested.groupby(TARGET, dropna=False, sort=False).ngroup()
+        fits = tested[[*FIT, "model", "fold"]].fillna({"fold": 0}).assign(target=numbers)
+        for _, group in groupby(
+            fits.sort_values("target").to_dict("records"), itemgetter("target")
+        ):
+            traces = [(fit, self.trace(fit)) for fit in group]
+            hours = reduce(np.intersect1d, (trace.hours for _, trace in traces))
+            first, any_trace = traces[0]
+            scored = np.flatnonzero(~np.isnan(any_trace.on(hours)["observed"]))
+            size = min(MOST_PAIRS // targets[first["pollutant"]], len(scored))
             sample = np.random.default_rng(0).choice(scored, size, replace=False)
-            for model, trace in traces.items():
-                values, labels = trace.on(hours), {"pollutant": pollutant, "model": model}
+            for fit, trace in traces:
+                values, labels = trace.on(hours), {n: fit[n] for n in ("pollutant", "model")}
                 sums = _daily_sums(values, self.panel.clock[0][hours])
-                days.append(
-                    labels | {"target": target, "fold": 0 if pd.isna(fold) else fold} | sums
-                )
+                days.append((labels | {"target": fit["target"], "fold": fit["fold"]}, sums))
                 drawn = {
                     "lead": np.take(trace.leads, sample // len(hours)),
                     "observed": values["observed"].take(sample),
                     "predicted": values["mean"].take(sample),
                 }
-                pairs.append(labels | drawn)
+                pairs.append((labels, drawn))
         return Trial(self._stack(days), self._stack(pairs))
 
     def trace(self, fit: Fit) -> Trace:
@@ -149,9 +155,7 @@ class Evidence:
 
     def details(self, name: str) -> pd.DataFrame:
         """The chosen models' test `leads` or `exceedances`."""
-        fits = self.chosen.query("split == 'test'")[
-            ["key", "station", "pollutant", "split", "model"]
-        ]
+        fits = self.chosen.query("split == 'test'")[[*FIT, "split", "model"]]
         rows = details(self.sweep, name, fits["key"])
         return rows.merge(fits) if "split" in rows else rows.iloc[:0]
 
@@ -184,19 +188,14 @@ class Evidence:
             for place, target in enumerate(design.targets)
         }
 
-    def _stack(self, parts: list[dict[str, Any]]) -> pd.DataFrame:
-        """One table from columns of arrays and labels, without a string for each row."""
-        kinds = {"pollutant": pd.CategoricalDtype(POLLUTANTS), "model": self.chosen["model"].dtype}
-        codes = [
-            {n: kind.categories.get_loc(part[n]) for n, kind in kinds.items()} for part in parts
-        ]
-        table = pd.concat(
-            (pd.DataFrame(part | coded) for part, coded in zip(parts, codes, strict=True)),
-            ignore_index=True,
-        )
-        return table.assign(
-            **{n: pd.Categorical.from_codes(table[n], dtype=kind) for n, kind in kinds.items()}
-        )
+    def _stack(self, parts: list[tuple[Fit, dict[str, Array]]]) -> pd.DataFrame:
+        """One table from blocks of columns, each with labels that its rows share."""
+        labels, blocks = zip(*parts, strict=True)
+        kinds = {"pollutant": "category", "model": self.chosen["model"].dtype}
+        table = pd.DataFrame(list(labels)).astype(kinds)
+        table = table.take(table.index.repeat([len(next(iter(b.values()))) for b in blocks]))
+        columns = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+        return table.reset_index(drop=True).assign(**columns)
 
 
 def _daily_sums(values: dict[str, Array], days: Array) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from aqlib import plots
 from aqlib.importance import importance
 from aqlib.plots.style import in_words
 from aqlib.report.columns import listed
-from aqlib.report.evidence import Evidence
+from aqlib.report.evidence import FIT, Evidence
 from aqlib.report.models import first_targets, fit_title, scenario_winners
 from aqlib.report.page import Block, Chart, Finding, Table
 from aqlib.results import TARGET
@@ -20,7 +20,7 @@ def inputs(evidence: Evidence, weights: pd.DataFrame) -> Iterator[Block]:
     yield _against_linear(evidence)
     notes = {
         "permutation": "How much the validation MAE rises when one input is moved in time. "
-        "Inputs that stand in for one another each show less than they would alone.",
+        "Inputs that move together, as temperature and dew point do, are hard to tell apart.",
         "garson": "Each input's share of the network's weights, by Garson's method. It reads the "
         "weights and not the predictions, and so tends to make inputs look alike.",
     }
@@ -45,7 +45,7 @@ def input_weights(evidence: Evidence) -> pd.DataFrame:
     """For each pollutant's first target, the importances of the best fit on the most inputs."""
     fits = scenario_winners(evidence).merge(first_targets(evidence)[TARGET])
     counts = fits["key"].map(lambda key: len(evidence.cell(key).design.inputs))
-    widest = fits.loc[counts.groupby(fits["pollutant"]).idxmax()[lambda at: counts[at].values > 1]]
+    widest = fits.loc[counts[counts > 1].groupby(fits["pollutant"]).idxmax()]
     return importance(evidence.sweep, widest["key"].tolist())
 
 
@@ -85,9 +85,9 @@ def _scenarios(evidence: Evidence) -> Table:
 
 
 def _against_linear(evidence: Evidence) -> Table:
-    scores, keys, fit = ["mae", "mae_sd", "r2"], ["pollutant", "scenario"], ["key", "station"]
+    scores, keys = ["mae", "mae_sd", "r2"], ["pollutant", "scenario"]
     networks = scenario_winners(evidence).dropna(subset="scenario")
-    counts = evidence.results.merge(networks[fit]).groupby([*keys, "split"])["n"].sum().unstack()
+    counts = evidence.results.merge(networks[FIT]).groupby([*keys, "split"])["n"].sum().unstack()
     linear = evidence.results.query("split == 'test' and role == 'baseline'")
     linear = linear.merge(networks[[*TARGET, "scenario"]])
     fits = {"Best network": networks} | dict(list(linear.groupby("network", sort=False)))

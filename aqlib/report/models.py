@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from aqlib import plots
-from aqlib.report.evidence import Evidence
+from aqlib.report.evidence import FIT, Evidence
 from aqlib.report.page import Block, Chart, Table
 from aqlib.results import COLLAPSED_BELOW, TARGET, collapsed, details
 from aqlib.rows import SPLITS
@@ -31,14 +31,14 @@ def first_targets(evidence: Evidence) -> pd.DataFrame:
 def scenario_winners(evidence: Evidence) -> pd.DataFrame:
     """The test rows of the validation-best fit for each target and scenario."""
     fits = evidence.ranked.query("split == 'test' and role == 'network'")
-    fits = fits.drop_duplicates([*TARGET, "scenario"])[["key", "station", "pollutant", "split"]]
+    fits = fits.drop_duplicates([*TARGET, "scenario"])[[*FIT, "split"]]
     return evidence.results.merge(fits)
 
 
 def fit_title(fit: pd.Series) -> str:
     lead = f"{fit['lead']} h ahead" if pd.notna(fit["lead"]) else None
     names = [fit["pollutant"], fit["station"], lead, fit["network"], fit["scenario"]]
-    return ", ".join(name for name in names if pd.notna(name))
+    return ", ".join(str(name) for name in names if pd.notna(name))
 
 
 def _best_models(evidence: Evidence) -> Table:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from string import ascii_lowercase
+from textwrap import fill
+from typing import Any, Literal, Self
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -16,8 +18,9 @@ from matplotlib.lines import Line2D
 from aqlib import __version__
 from aqlib.errors import InputError
 from aqlib.files import replacing
-from aqlib.plots.style import save_figure, short, styled, to_svg
+from aqlib.plots.style import save_figure, styled, to_svg
 from aqlib.report.columns import as_text, heading
+from aqlib.summary import SIMULATED
 from aqlib.tables import write_table
 
 FigureFormat = Literal["svg", "png"]
@@ -72,7 +75,7 @@ class Page:
     @classmethod
     def of(
         cls, title: str, subtitle: str, flags: Sequence[str], sections: dict[str, Iterable[Block]]
-    ) -> "Page":
+    ) -> Self:
         """Without the charts, tables and sections that came out empty."""
         kept = {name: list(filter(_has_content, blocks)) for name, blocks in sections.items()}
         return cls(title, subtitle, flags, {name: kept[name] for name in kept if kept[name]})
@@ -92,17 +95,28 @@ class Page:
             draft.write_text(html, encoding="utf-8")
 
     def save_parts(self, folder: Path | str, figures: FigureFormat = "svg") -> None:
-        """Write each table as CSV and each panel as a figure, numbered as on the page."""
+        """Write each table as CSV and each panel as a figure, numbered as on the page.
+
+        captions.txt holds what the page says about them.
+        """
         blocks = [block for section in self.sections.values() for block in section]
+        label = {"data": "simulated"} if SIMULATED in self.flags else {}
+        lines = [self.title, self.subtitle, *self.flags]
         for number, table in enumerate((b for b in blocks if isinstance(b, Table)), 1):
-            write_table(table.rows, Path(folder, f"table-{number:02}-{_slug(table.title)}.csv"))
+            path = Path(folder, f"table-{number:02}-{_slug(table.title)}.csv")
+            write_table(table.rows.assign(**label), path)
+            lines.append(f"Table {number}. {table.title}. {table.caption}")
         for number, chart in enumerate((b for b in blocks if isinstance(b, Chart)), 1):
-            for letter, (title, figure) in enumerate(chart.panels.items(), ord("a")):
-                name = f"figure-{number:02}{chr(letter)}-{_slug(f'{chart.title} {title}')}"
+            for letter, (title, figure) in zip(ascii_lowercase, chart.panels.items(), strict=False):
+                name = f"figure-{number:02}{letter}-{_slug(f'{chart.title} {title}')}.{figures}"
+                words = filter(None, [title, *label.values()])
                 with styled():
-                    heading = figure.suptitle(", ".join(map(short, title.split(", "))), size=9)
-                save_figure(figure, Path(folder, f"{name}.{figures}"))
-                heading.set_text("")
+                    above = figure.suptitle(fill(", ".join(words), 44), size=9)
+                save_figure(figure, Path(folder, name))
+                above.set_text("")
+            lines.append(f"Figure {number}. {chart.title}. {chart.caption}")
+        with replacing(Path(folder, "captions.txt")) as draft:
+            draft.write_text("\n\n".join(lines) + "\n", encoding="utf-8")
 
 
 def check_ending(path: Path) -> None:

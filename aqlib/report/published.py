@@ -85,6 +85,8 @@ def published(
         if not panel.simulated and paper.describes(panel):
             yield Finding(f"These are the measurements of “{paper.title}”.")
             for table in paper.tables:
+                if table.of == "correlations" and {*(paper.stations or ())} - {*panel.stations}:
+                    continue
                 if table.of not in ("scores", "importance"):
                     yield _beside(table, paper.ours(table, panel))
                 elif fitted and study == paper.study:
