@@ -104,4 +104,5 @@ class Settings(Schema):
     def identity(self) -> dict[str, Any]:
         """The settings that decide results. The data counts by content, not by where it lies."""
         apart = {"name", "workers", "runner", "data", "weather", "grid"}
-        return self.model_dump(mode="json", exclude=apart)
+        archive = {"weather.path": "given"} if self.weather.path else {}
+        return self.model_dump(mode="json", exclude=apart) | archive

@@ -8,14 +8,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import aq_tasks  # noqa: F401  (switches usage reporting off before Prefect loads)
-
-# isort: split
 from prefect import flow, get_run_logger
-from prefect.deployments.runner import EntrypointType
 from prefect.runner import Runner
 from prefect.schedules import Cron
 from prefect.states import Completed, Failed
+from prefect.types.entrypoint import EntrypointType
 
 from aq_flows.config import is_override
 from aq_tasks.servers import prefect_server
@@ -41,7 +38,7 @@ def issue_forecast(
 
     try:
         request = Request.of(Path(model), data, Path(weather) if weather else None, standard)
-        request.source.check_output(Path(archive))
+        request.check_output(Path(archive))
         issued = request.issue()
         written = archive_forecast(issued, Path(archive), request.model.manifest.reading)
     except (InputError, OSError) as error:
@@ -65,7 +62,7 @@ def serve_schedule(
     from aq_flows.issue import Request
 
     request = Request.of(model, data, weather, standard)
-    request.source.check_output(archive)
+    request.check_output(archive)
     zone = _cron_zone(request.issue().hours["issue_time"].iloc[0])
     try:
         schedule = Cron(cron, timezone=zone)

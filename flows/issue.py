@@ -27,6 +27,9 @@ class Request:
         limits = _standard(standard) if standard else model.manifest.standard
         return cls(model, data_source(data), weather, limits)
 
+    def check_output(self, path: Path) -> None:
+        Source(path=[*self.source.path, *filter(None, [self.weather])]).check_output(path)
+
     def issue(self, at: str | None = None) -> Forecast:
         """Read the files as they are now, and forecast."""
         reading = self.model.read(self.source)

@@ -24,6 +24,7 @@ from aqlib.forecasting import (
     backtest,
     estimate,
     export,
+    fairmode,
     forecast,
     outcomes,
     read_issued,
@@ -107,6 +108,14 @@ def test_the_best_fits_of_any_study_become_one_model_with_intervals(gappy, study
     observed = gappy.series(*model.targets[0][:2])[np.add.outer(model.leads, validation)]
     inside = (ends["lower"][0] <= observed) & (observed <= ends["upper"][0])
     assert inside[~np.isnan(observed)].mean() == pytest.approx(0.9, abs=0.025)
+
+
+def test_a_backtest_of_several_origins_exports_the_latest(city, tmp_path):
+    sweep = swept(city.select(["Sim-East"], ["SO2"]), f"{QUICK} protocol.folds=2", tmp_path)
+    earlier, later = sorted(cell.cuts for cell in sweep.cells() if cell.role == "network")
+    assert earlier.end == later.test
+    assert export(sweep).manifest.learned_until == city.times[later.test - 1]
+    assert fairmode(backtest(sweep).hours, city).empty  # it has no parameters for SO2
 
 
 def test_a_replay_uses_nothing_later_in_any_zone(gappy, model):

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from aqlib.errors import InputError
 from aqlib.forecasting.issuing import Forecast
@@ -54,14 +55,15 @@ def read_issued(path: Path) -> Issued:
     files = [path] if path.is_file() else _tables_in(path)
     if not files:
         raise InputError(f"There are no forecasts in {path}.")
-    hours = pd.concat([_read(file, NEEDED) for file in files], ignore_index=True).drop_duplicates()
-    if (again := hours.duplicated(NEEDED[:4])).any():
-        issue = hours["issue_time"][again].iloc[0]
+    hours = pd.concat([_read(file, NEEDED) for file in files], ignore_index=True)
+    again = hours.duplicated(NEEDED[:4])
+    if again.any() and (differing := again & ~hours.duplicated()).any():
+        issue = hours["issue_time"][differing].iloc[0]
         raise InputError(f"{path} has two different forecasts issued at {issue}; keep one.")
     limits = [_read(file, ["start", "probability"]) for file in _tables_in(path / LIMITS)]
     if hours["station"].nunique() == 1:
         reading["station"] = hours["station"].iloc[0]
-    return Issued(hours, pd.concat(limits) if limits else None, Source.checked(reading))
+    return Issued(hours[~again], pd.concat(limits) if limits else None, Source.checked(reading))
 
 
 def _tables_in(folder: Path) -> list[Path]:
@@ -82,7 +84,7 @@ def _read(path: Path, needed: list[str]) -> pd.DataFrame:
     try:
         match path.suffix.lower():
             case ".parquet":
-                table = pd.read_parquet(path)
+                table = pq.ParquetFile(path).read(use_threads=False).to_pandas()
             case ".json":
                 table = pd.DataFrame(json.loads(path.read_bytes()))
             case _:
@@ -91,7 +93,7 @@ def _read(path: Path, needed: list[str]) -> pd.DataFrame:
             raise ValueError(f"it has no column {lacking[0]}")
         for name in table.columns.intersection(["issue_time", "valid_time", "start"]):
             aware = not table.empty and pd.Timestamp(table[name].iloc[0]).tz is not None
-            table[name] = pd.to_datetime(table[name], utc=aware, format="ISO8601")
+            table[name] = pd.to_datetime(table[name], utc=aware, format="ISO8601", cache=False)
         return table.astype({"value": float})
     except ValueError as error:
         reason = str(error).splitlines()[0]

@@ -127,8 +127,8 @@ def _assemble(
     predicted, laws = model.predict(panel, hours), Weights()
     for (place, target), period in product(enumerate(model.targets), get_args(Period)):
         if (target.variable, period) in periods:
-            own = periods_of(model, place, predicted, panel, hours, Averaging(period=period))
-            laws[f"{place} {period} calibration"] = own.calibration()
+            held_out = periods_of(model, place, predicted, panel, hours, Averaging(period=period))
+            laws[f"{place} {period} calibration"] = held_out.calibration()
     return ExportedModel(manifest, weights | laws)
 
 

@@ -160,6 +160,9 @@ def _timing(model: ExportedModel, panel: Panel, live: bool) -> list[str]:
         f"The data is stale: its last hour, {issue:%Y-%m-%d %H:%M}, ended {ago} ago.": (
             live and age > STALE
         ),
+        f"The last hour, {issue:%Y-%m-%d %H:%M}, lies in the future: check data.zone.": (
+            live and age < -2 * HOUR
+        ),
         f"The history is short: {len(panel.times)} of the {model.history} h that the model "
         "reads, so the forecast is less sure than its interval says.": (
             len(panel.times) < model.history

@@ -53,8 +53,8 @@ class Draws:
     def case(self) -> Case:
         rows = self.random.integers(len(self.examples.hours), size=ROWS)
         monitors = self.random.choice(self.monitors, (ROWS, min(STATIONS, len(self.monitors))))
-        leads = (np.arange(LEADS) + self.random.random(LEADS)) * len(self.design.leads) / LEADS
-        leads = leads.astype(np.int64)
+        spread = (np.arange(LEADS) + self.random.random(LEADS)) * len(self.design.leads) / LEADS
+        leads = spread.astype(np.int64)
         at = self.target[monitors][:, :, None], leads[:, None], rows[:, None, None, None]
         observed = self.examples.observed[at] / self.unit[monitors][:, :, None]
         hours = self.examples.hours[rows]

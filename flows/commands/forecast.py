@@ -86,8 +86,8 @@ def forecast(
 
     request = Request.of(model, arguments, weather, standard)
     _check(request.source, out, limits)
-    for path in filter(None, (report, archive)):
-        request.source.check_output(path)
+    for path in filter(None, (out, limits, report, archive)):
+        request.check_output(path)
     issued = request.issue(at)
     show_forecast(issued, request.standard)
     _warn(issued.warnings)
