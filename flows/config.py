@@ -100,8 +100,8 @@ def compose_config(overrides: Sequence[str]) -> dict[str, Any]:
     except (HydraException, OmegaConfBaseException) as error:
         raise InputError(f"Bad setting: {_first_fault(for_hydra, error)}") from None
     for key, value in texts.items():
-        node, _, leaf = key.rpartition(".")
-        (config.setdefault(node, {}) if node else config)[leaf] = value
+        *nodes, leaf = re.split(r"\.(?!5$)", key)  # PM2.5 is one name
+        reduce(lambda parent, node: parent.setdefault(node, {}), nodes, config)[leaf] = value
     return config
 
 
