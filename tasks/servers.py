@@ -51,11 +51,11 @@ def prefect_server(workspace: Workspace, port: int = 0) -> Iterator[str]:
 
         from prefect import get_client, settings  # seconds, which pass while the server starts
 
-        updates = {} if api else {settings.PREFECT_API_URL: f"{server.url()}/api"}
-        current = stack.enter_context(settings.temporary_settings(updates))
+        url = api or f"{server.url()}/api"
+        current = stack.enter_context(settings.temporary_settings({settings.PREFECT_API_URL: url}))
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
-                raise InputError(f"Prefect does not answer at {current.api.url}: {error}")
+                raise InputError(f"Prefect does not answer at {url}: {error}")
         stack.enter_context(_delivering())
         yield str(current.ui_url) if api else server.url()
 

@@ -65,12 +65,11 @@ def page(ui):
         expect.set_options(timeout=PATIENCE * 1000 / 3)
         page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
         yield page
-        photograph(page, "last")
         browser.close()
 
 
 def photograph(page, name):
-    """The manual's pictures are made with AQ_SCREENSHOTS=FOLDER."""
+    """Pictures for the manual, with AQ_SCREENSHOTS=FOLDER."""
     if folder := os.environ.get("AQ_SCREENSHOTS"):
         page.wait_for_timeout(3000)
         page.screenshot(path=Path(folder, f"{name}.png"))
@@ -87,6 +86,7 @@ def submit(page, ui):
     """Send the form, wait for its run to end, and open the run's page."""
     with page.expect_response("**/create_flow_run"):
         page.get_by_role("button", name="Submit").click()
+    page.goto("about:blank")  # the pages poll and animate, which costs more than the sweep
     run = ui.prefect.ended_run()
     page.goto(f"{ui.prefect.url}/runs/flow-run/{run['id']}?tab=Artifacts")
     return run
@@ -120,7 +120,6 @@ def test_launch_see_a_cell_fail_rerun_it_and_compare(ui, page, tmp_path):
     photograph(page, "prefect-form")
     assert submit(page, ui)["state_type"] == "FAILED"
     expect(page.get_by_text("3/3 cells, 4/4 baselines, 1 failed")).to_be_visible()
-    photograph(page, "prefect-run")
     open_artifact(page, "failed-cells")
     row = page.get_by_role("row").filter(has_text="Sim-Centre O3 S8 SCG")
     expect(row).to_contain_text("IsADirectoryError")
@@ -135,14 +134,12 @@ def test_launch_see_a_cell_fail_rerun_it_and_compare(ui, page, tmp_path):
     ]
     open_artifact(page, "leaderboard")
     expect(page.get_by_role("columnheader", name="persistence")).to_be_visible()
-    photograph(page, "prefect-leaderboard")
     links = {each["key"]: each["data"] for each in ui.prefect.of_run("artifacts", run)}
     report, runs = (re.search(r"\((.*)\)", links[key])[1] for key in ("report", "mlflow"))
     assert runs.startswith(ui.mlflow)
 
     page.goto(report)
     expect(page.frame_locator("iframe").get_by_role("heading").first).to_be_visible()
-    photograph(page, "mlflow-report")
     page.goto(runs)
     for name in ("Sim-Centre O3 S8 SCG", "Sim-Centre O3 S8 BR1"):
         row = page.get_by_role("row").filter(has=page.get_by_role("link", name=name))
@@ -150,6 +147,8 @@ def test_launch_see_a_cell_fail_rerun_it_and_compare(ui, page, tmp_path):
     page.get_by_role("button", name="Compare", exact=True).click()
     expect(page.get_by_text("Comparing 2 Runs")).to_be_visible()
     expect(page.get_by_role("row").filter(has_text="test_rmse").first).to_be_visible()
+    for section in ("Visualizations", "Parameters"):
+        page.get_by_role("button", name=section).click()
     photograph(page, "mlflow-compare")
     assert len(live_runs(ui.mlflow, "ozone (simulated)")) == 3 + 4 + 1
 
