@@ -100,7 +100,7 @@ def compose_config(overrides: Sequence[str]) -> dict[str, Any]:
     except (HydraException, OmegaConfBaseException) as error:
         raise InputError(f"Bad setting: {_first_fault(for_hydra, error)}") from None
     for key, value in texts.items():
-        *nodes, leaf = re.split(r"\.(?!5$)", key)  # PM2.5 is one name
+        *nodes, leaf = key.split(".")
         reduce(lambda parent, node: parent.setdefault(node, {}), nodes, config)[leaf] = value
     return config
 

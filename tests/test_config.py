@@ -5,6 +5,7 @@ import pytest
 
 from aq_flows.config import GROUPS, compose_config, data_source, load_settings
 from aqlib.errors import InputError
+from aqlib.reading import Source
 from aqlib.results import results
 from aqlib.simulate import simulated_city
 
@@ -66,9 +67,8 @@ def test_station_names_stay_as_typed():
 
 def test_headers_and_units_stay_as_typed():
     typed = ["data.columns.PM2.5=Pył (µg/m³)", "data.files.gas.units.CO=mg/m³"]
-    data = compose_config(typed)["data"]
-    assert data["columns"] == {"PM2.5": "Pył (µg/m³)"}
-    assert data["files"]["gas"] == {"units": {"CO": "mg/m³"}}
+    expected = {"columns": {"PM2.5": "Pył (µg/m³)"}, "files": {"gas": {"units": {"CO": "mg/m³"}}}}
+    assert data_source(typed) == Source.checked(expected)
 
 
 def test_a_command_that_only_reads_refuses_other_settings():
