@@ -42,7 +42,7 @@ VALIDATION_RMSE = {
             "BR1": 28.794,
             "SCG": 86.517,
         },
-        "tricity": {"persistence": 12.552, "ridge": 11.812, "N1": 37.231, "N2": 33.341},
+        "tricity": {"persistence": 12.552, "ridge": 11.812, "N1": 32.707, "N2": 21.804},
         "athens": {"regression": 4.078, "H4": 5.104},
     }
 }

@@ -8,10 +8,10 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from aqlib.design import Design
 from aqlib.models.base import Fit, Footprint, Model, Prediction, Samples
 from aqlib.models.scaled import Scaling, input_width, network_prediction, scaled
-from aqlib.networks.activations import ActivationName
+from aqlib.networks.activations import INVERSE, ActivationName
 from aqlib.networks.network import Network
 from aqlib.networks.objective import NetworkPoint, takes_exact_steps
-from aqlib.networks.starts import STARTS
+from aqlib.networks.starts import nguyen_widrow, unsaturated
 from aqlib.panel import Panel
 from aqlib.schema import Array, Schema, Weights
 from aqlib.solvers import AnySolver, BayesianRegularisation
@@ -46,7 +46,7 @@ class Perceptron(Model):
     def fit(self, samples: Samples, seed: int) -> Fit:
         rules, network = self.training, self.network(samples.design)
         data = scaled(samples, rules.scaling, rules.wind_as_vector)
-        start = STARTS[rules.start](network, torch.Generator().manual_seed(seed))
+        start = self._start(network, data.scalers["target_scaler"], seed)
         bayesian = isinstance(self.solver, BayesianRegularisation)
         trained = train(
             self.solver,
@@ -83,6 +83,15 @@ class Perceptron(Model):
             "activation": self.activation,
             "output_activation": self.output_activation,
         }
+
+    def _start(self, network: Network, target_scaler: Array, seed: int) -> torch.Tensor:
+        random = torch.Generator().manual_seed(seed)
+        if self.training.start == "nguyen_widrow":
+            return nguyen_widrow(network, random)
+        # From far above the mean, the first step would throw a bounded output into its flat tail.
+        centre, spread, mean = torch.tensor(target_scaler)
+        level = ((mean - centre) / spread).nan_to_num().mean()
+        return unsaturated(network, random, float(INVERSE[self.output_activation](level)))
 
     def _sizes(self, design: Design) -> list[int]:
         inputs = input_width(design, self.training.wind_as_vector)

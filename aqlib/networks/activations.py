@@ -39,3 +39,10 @@ OUTPUT: dict[ActivationName, Activation] = {
 }
 # tanh z = 2 sigmoid(2z) - 1, and torch's sigmoid is three times as fast as its tanh.
 HIDDEN = OUTPUT | {"tanh": OUTPUT["logistic"]._replace(gain=2.0, scale=2.0, shift=-1.0)}
+
+INVERSE: dict[ActivationName, Callable[[Tensor], Tensor]] = {
+    "identity": lambda value: value,
+    "logistic": lambda value: value.logit(1e-3),
+    "tanh": lambda value: value.clamp(-0.999, 0.999).atanh(),
+    "exponential": lambda value: value.clamp(min=1e-3).log(),
+}

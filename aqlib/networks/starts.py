@@ -6,7 +6,7 @@ from torch import Generator, Tensor
 from aqlib.networks.network import Network
 
 
-def unsaturated(network: Network, random: Generator) -> Tensor:
+def unsaturated(network: Network, random: Generator, output_bias: float = 0.0) -> Tensor:
     """Normal weights that keep each unit's sum no larger than one of its inputs.
 
     The first and last layers start smaller still: a fit that is stopped early keeps part of its
@@ -19,6 +19,7 @@ def unsaturated(network: Network, random: Generator) -> Tensor:
         layer[:, -1] = 0.0
     layers[0] *= 0.3
     layers[-1] *= 0.3
+    layers[-1][:, -1] = output_bias
     return weights
 
 
@@ -32,6 +33,3 @@ def nguyen_widrow(network: Network, random: Generator) -> Tensor:
         slopes *= length / slopes.norm(dim=1, keepdim=True)
         layer[:, -1] = length * torch.linspace(-1, 1, units) * slopes[:, 0].sign() * (units > 1)
     return weights
-
-
-STARTS = {"unsaturated": unsaturated, "nguyen_widrow": nguyen_widrow}
