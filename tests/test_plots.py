@@ -34,7 +34,7 @@ def test_conditional_quantiles_of_an_unbiased_forecast_follow_the_diagonal():
 
 def test_reliability_is_the_frequency_in_each_class():
     outcomes = pd.DataFrame({"probability": [0.2] * 4 + [0.9, 1], "exceeded": [1, 0, 0, 0, 1, 1]})
-    drawn = plots.reliability_diagram(outcomes).axes[0].lines[-1].get_xydata()
+    drawn = plots.reliability_diagram(outcomes).axes[0].collections[0].get_offsets()
     np.testing.assert_allclose(drawn, [[20, 25], [95, 100]])
 
 

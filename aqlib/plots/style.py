@@ -139,21 +139,18 @@ def label_points(axes: Axes, points: Sequence[tuple[object, float, float]]) -> N
     figure = axes.figure
     assert isinstance(figure, Figure)
     figure.draw_without_rendering()
-    gap = 4 * figure.dpi / 72
     places = axes.transData.transform([(x, y) for _, x, y in points]).reshape(-1, 2)
-    taken = [Bbox.from_bounds(x, y, 0, 0).padded(0.8 * gap) for x, y in places]
+    taken = [Bbox.from_bounds(x, y, 0, 0).padded(3 * figure.dpi / 72) for x, y in places]
     for name, x, y in points:
-        text = axes.annotate(short(name), (x, y), (0, 0), textcoords="offset pixels", size=7.5)
-        text.set(in_layout=False, ha="center", va="center")
-        size = text.get_window_extent()
+        text = axes.annotate(short(name), (x, y), (0, 0), textcoords="offset points", size=7.5)
         for across, up in [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]:
-            shift = across * (size.width / 2 + gap), up * (size.height / 2 + gap)
-            box = size.translated(*shift)
+            text.xyann = 4.5 * across, 4 * up
+            ha, va = ("center", "left", "right")[across], ("center", "bottom", "top")[up]
+            text.set(ha=ha, va=va, in_layout=False)
+            box = text.get_window_extent()
             inside = axes.bbox.contains(*box.p0) and axes.bbox.contains(*box.p1)
             if inside and not box.count_overlaps(taken):
-                text.set_anncoords("offset points")
-                text.xyann = (shift[0] * 72 / figure.dpi, shift[1] * 72 / figure.dpi)
-                taken.append(box)
+                taken.append(box.padded(1))
                 break
         else:
             text.remove()

@@ -110,12 +110,13 @@ def taylor_diagram(pairs: pd.DataFrame) -> Figure:
 
 @styled()
 def reliability_diagram(outcomes: pd.DataFrame) -> Figure:
-    """From `probability, exceeded`, in ten classes; a dot's area grows with its count."""
+    """From `probability, exceeded`, in ten classes; the line joins those with many cases."""
     figure, axes = canvas("Forecast probability (%)", "Exceeded (% of cases)", grid="")
     classes = outcomes.groupby((10 * outcomes["probability"]).clip(upper=9).astype(int))
     x, y = (100 * classes[column].mean() for column in ("probability", "exceeded"))
     axes.plot([0, 100], [0, 100], **GUIDE)
-    axes.plot(x, y, color=BLUE, linewidth=1)
+    telling = classes.size() >= FEWEST_IN_BIN
+    axes.plot(x[telling], y[telling], color=BLUE, linewidth=1)
     axes.scatter(x, y, 8 + 150 * classes.size() / len(outcomes), BLUE, zorder=3)
     return figure
 
