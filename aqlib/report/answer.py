@@ -154,6 +154,8 @@ def _for(evidence: Evidence, pollutants: pd.Series) -> str:
 
 def _change(skills: pd.Series) -> str:
     sizes = [f"{size:.1%}" for size in sorted(skills.abs())]
+    if sizes[-1] == "0.0%":
+        return "the same"
     if skills.min() < 0 < skills.max():
         return f"within {sizes[-1]} either way"
     span = " to ".join(dict.fromkeys([sizes[0], sizes[-1]]))

@@ -54,7 +54,8 @@ def leading_inputs(weights: pd.DataFrame) -> Finding | None:
     shares = rises / rises.groupby(weights["key"]).transform("sum")
     totals = shares.groupby(_input_names(weights)).sum()
     names = listed(map(in_words, totals[totals > 0].sort_values(ascending=False).index[:3]))
-    detail = f"At {listed(weights['station'].unique())}, most of all {names}."
+    leads = "".join(f", {lead} h ahead" for lead in weights["lead"].dropna()[:1])
+    detail = f"At {listed(weights['station'].unique())}{leads}: most of all {names}."
     return Finding("Which inputs mattered?", detail) if names else None
 
 

@@ -126,7 +126,7 @@ def _score_boxes(evidence: Evidence) -> Chart:
         {
             score.upper(): plots.score_boxes(fits, score, label)
             for score, label in labels.items()
-            if fits.groupby("pollutant")[score].count().max() > 1
+            if fits.groupby("pollutant")[score].nunique().max() > 1
         },
         "Over the best network of every target and scenario. A box holds the middle half, the "
         "whiskers reach the extremes and the dot is the mean. SI is the share of periods rightly "
@@ -156,7 +156,7 @@ def _networks(evidence: Evidence) -> Table:
         "The networks, and why their training stopped",
         table.join(stops.add_prefix("stopped by ")).reset_index(),
         f"Epochs and time are medians. A collapsed fit has a validation R under {COLLAPSED_BELOW}. "
-        "Many fits that ran out of epochs would gain from more.",
+        "A fit that was stopped by epochs ran to their limit.",
     )
 
 
