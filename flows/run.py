@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from aq_flows.prepare import Job, estimate_sweep, rerun_job, sweep_job
 from aq_tasks.servers import prefect_server
+from aq_tasks.workers import one_line
 from aqlib.progress import Progress
 from aqlib.summary import Summary
 from aqlib.workspace import Workspace
@@ -59,7 +61,8 @@ def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None
 
         check_cluster(job.execution.runner)
 
-    summaries: list[Summary] = []
+    # Kept apart from the flow's state, which is lost if the server is down at the end.
+    ending: Future[Summary] = Future()
     with ExitStack() as to_the_end, prefect_server(job.sweep.workspace) as url:
         to_the_end.enter_context(_quiet_console())
         import httpx
@@ -69,8 +72,11 @@ def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None
 
         @flow(name=flow_name, flow_run_name=lambda: job.sweep.title)
         def run(overrides: list[str]) -> Any:
-            summaries.append(execute(job, watch))
-            return final_state(summaries[0])
+            try:
+                ending.set_result(execute(job, watch))
+            except Exception as error:
+                ending.set_exception(error)
+            return final_state(ending.result())
 
         log.info("Prefect: %s", url)
         try:
@@ -79,12 +85,11 @@ def _run(job: Job, flow_name: str, overrides: Sequence[str], watch: Watch | None
             log.warning("Stopped. The finished cells are kept, and `aq rerun` does the rest.")
             raise
         except httpx.HTTPError as error:
-            if not summaries:
-                raise OSError(f"Prefect does not answer at {url}: {error}") from None
-            log.warning("Prefect did not record the end of the run: %s", error)
-        if not summaries:
-            state.result()  # raises what stopped the flow
-    return summaries[0]
+            state = one_line(error)
+            log.warning("Prefect could not record the run.")
+    if not ending.done():
+        raise OSError(f"Prefect at {url} did not run the sweep. {state}")
+    return ending.result()
 
 
 @contextmanager

@@ -266,25 +266,25 @@ def test_a_sweep_that_ends_during_an_outage_is_mirrored_later(home, env, server,
 @pytest.fixture
 def small_disk(tmp_path):
     (disk := tmp_path / "disk").mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", disk]
+    mount = ["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", disk]
     if sys.platform != "linux" or subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("needs the right to mount a small file system")
     yield disk
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-def test_a_full_disk_stops_the_sweep_in_one_line(small_disk, env, expected):
+def test_a_full_disk_stops_the_sweep_in_one_line(small_disk, expected):
     home, ballast = small_disk / "workspace", small_disk / "ballast"
-    with aq(home, "sweep", *SMALL, "workers=1", **env) as program:
+    with aq(home, "sweep", *SMALL, "workers=1") as program:
         with held_midway(program, home), ballast.open("wb", buffering=0) as file:
-            until(lambda: not shutil.disk_usage(small_disk).free or not file.write(bytes(2**26)))
+            until(lambda: not shutil.disk_usage(small_disk).free or not file.write(bytes(2**27)))
         assert program.finish() == 2
         assert os.strerror(errno.ENOSPC) in program.output.splitlines()[-1]
         assert "Traceback" not in program.output
     assert set(scores(home)["state"]) == {"done", "pending"}
     earlier = finished(home)
     ballast.unlink()
-    completed(home, "sweep", *SMALL, **env)
+    completed(home, "sweep", *SMALL)
     assert_whole(home, expected, earlier)
 
 
