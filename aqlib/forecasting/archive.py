@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-import pyarrow.parquet as pq
+from pyarrow.dataset import dataset
 
 from aqlib.errors import InputError
 from aqlib.forecasting.issuing import Forecast
@@ -44,26 +44,30 @@ def archive_forecast(
         if set(pd.read_parquet(path)["station"]).isdisjoint(forecast.hours["station"]):
             raise InputError(f"{folder} is the archive of other stations; give each its own.")
         return None
-    write_table(forecast.limits, folder / LIMITS / path.name)
+    if len(forecast.limits):
+        write_table(forecast.limits, folder / LIMITS / path.name)
     write_table(forecast.hours, path)
     return path
 
 
 def read_issued(path: Path) -> Issued:
     """From an archive, a file that `aq forecast` wrote, or a folder of such files."""
-    reading = _marker(path)["reading"] if (path / MARKER).is_file() else {}
     files = [path] if path.is_file() else _tables_in(path)
     if not files:
         raise InputError(f"There are no forecasts in {path}.")
-    hours = pd.concat([_read(file, NEEDED) for file in files], ignore_index=True)
+    if (path / MARKER).is_file():
+        reading = _marker(path)["reading"]
+        hours, limits = _all_of(files), _all_of(_tables_in(path / LIMITS))
+    else:
+        reading, limits = {}, pd.DataFrame()
+        hours = pd.concat(map(_read, files), ignore_index=True)
     again = hours.duplicated(NEEDED[:4])
     if again.any() and (differing := again & ~hours.duplicated()).any():
         issue = hours["issue_time"][differing].iloc[0]
         raise InputError(f"{path} has two different forecasts issued at {issue}; keep one.")
-    limits = [_read(file, ["start", "probability"]) for file in _tables_in(path / LIMITS)]
     if hours["station"].nunique() == 1:
         reading["station"] = hours["station"].iloc[0]
-    return Issued(hours[~again], pd.concat(limits) if limits else None, Source.checked(reading))
+    return Issued(hours[~again], None if limits.empty else limits, Source.checked(reading))
 
 
 def _tables_in(folder: Path) -> list[Path]:
@@ -78,22 +82,29 @@ def _marker(folder: Path) -> dict[str, Any]:
     return marker
 
 
-def _read(path: Path, needed: list[str]) -> pd.DataFrame:
+def _all_of(files: list[Path]) -> pd.DataFrame:
+    try:
+        return dataset(files, format="parquet").to_table().to_pandas()
+    except ValueError as error:
+        raise InputError(f"The archive is damaged: {error}") from None
+
+
+def _read(path: Path) -> pd.DataFrame:
     """Undo `write_table`. Times with offsets come back in UTC."""
     check_ending(path)
     try:
         match path.suffix.lower():
             case ".parquet":
-                table = pq.ParquetFile(path).read(use_threads=False).to_pandas()
+                table = pd.read_parquet(path)
             case ".json":
                 table = pd.DataFrame(json.loads(path.read_bytes()))
             case _:
                 table = pd.read_csv(path, converters={"station": _unguarded}, na_filter=False)
-        if lacking := [name for name in needed if name not in table]:
+        if lacking := [name for name in NEEDED if name not in table]:
             raise ValueError(f"it has no column {lacking[0]}")
-        for name in table.columns.intersection(["issue_time", "valid_time", "start"]):
+        for name in ("issue_time", "valid_time"):
             aware = not table.empty and pd.Timestamp(table[name].iloc[0]).tz is not None
-            table[name] = pd.to_datetime(table[name], utc=aware, format="ISO8601", cache=False)
+            table[name] = pd.to_datetime(table[name], utc=aware, format="ISO8601")
         return table.astype({"value": float})
     except ValueError as error:
         reason = str(error).splitlines()[0]
