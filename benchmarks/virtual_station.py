@@ -16,7 +16,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from aq_flows.config import load_settings
-from aqlib.engine import predict
+from aqlib.models.base import predict
 from aqlib.panel import Panel
 from aqlib.predictions import predictions
 from aqlib.reading import read
@@ -32,9 +32,9 @@ CAMPAIGN_ENDS = ("2017-05-01", "2017-09-01", "2018-01-01")
 
 
 def run(panel: Panel, *overrides: str) -> Sweep:
-    overrides += (f"grid.stations=[{TARGET}]",)
-    settings = load_settings([*overrides, f"name=benchmark-{content_key(overrides)}"])
-    return run_here(settings, panel, Workspace(create=True))
+    settings = load_settings([*overrides, f"grid.stations=[{TARGET}]"])
+    named = settings.model_copy(update={"name": f"benchmark-{content_key(settings)}"})
+    return run_here(named, panel, Workspace(create=True))
 
 
 def tested(sweep: Sweep, *, baseline: bool = False) -> pd.DataFrame:

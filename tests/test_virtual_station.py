@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from aq_flows.config import load_settings
-from aqlib.engine import predict
 from aqlib.errors import InputError
+from aqlib.models.base import predict
 from aqlib.reading import read
 from aqlib.results import results
 from aqlib.serial import run_here

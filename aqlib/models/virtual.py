@@ -6,7 +6,7 @@ Both scale with the neighbours' level, so the estimate follows an episode that t
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from aqlib.errors import InputError
 from aqlib.gaps.blend import PREFIX, blend, train_blend
 from aqlib.gaps.clues import Clues
 from aqlib.gaps.joint import MEMORY, Joint, daily_cycle, episodes, fit_joint
-from aqlib.models.base import Examples, Fit, Footprint, Model, Prediction, Samples
+from aqlib.models.base import Fit, Footprint, Model, Prediction, Samples
 from aqlib.panel import Panel
 from aqlib.schema import Array, Weights
 from aqlib.scores import MISS
@@ -28,6 +28,9 @@ QUANTILES = (MISS / 2, 0.5, 1 - MISS / 2)
 PEARSON_TUKEY = (0.185, 0.63, 0.185)  # a mean from these three quantiles
 BACKGROUND = 72  # hours; the longest mean of the neighbours' past
 ROWS_A_STEP = 10
+NETWORK: dict[str, Any] = {"hidden": 48, "batch": 256, "decay": 0.3, "quantiles": QUANTILES}
+BLUR = 0.7  # noise on the context in training, in standard deviations; it stops memorising
+DRIFT = 0.02  # coverage that is lost between the validation period and later ones
 OUTAGE_HOURS, MOST_DOWN = 48, 0.8  # of the outages that are rehearsed in training
 
 
@@ -120,7 +123,7 @@ class VirtualStation(Model):
     kind: Literal["virtual"] = "virtual"
     members: PositiveInt = 4
     """Networks whose answers are averaged."""
-    steps: PositiveInt = 1000
+    steps: PositiveInt = 1500
     """The most training steps for each; a short campaign takes fewer."""
 
     def fit(self, samples: Samples, seed: int) -> Fit:
@@ -154,16 +157,15 @@ class VirtualStation(Model):
         offers, context, kind, truth, unit = map(np.concatenate, zip(*flat, strict=True))
         # The network never sees a context beyond what it was trained on; its offers carry on.
         weights["limits"] = np.quantile(context, [0.002, 0.998], axis=0).astype(np.float32)
+        context += BLUR * context.std(axis=0) * random.standard_normal(context.shape, np.float32)
         clues = Clues(offers, context.clip(*weights["limits"]), kind)
         steps = min(self.steps, len(rows) // ROWS_A_STEP)
         members = [
-            train_blend(
-                clues, truth, unit, random, steps=steps, hidden=48, batch=256, quantiles=QUANTILES
-            )
+            train_blend(clues, truth, unit, random, steps=steps, **NETWORK)
             for _ in range(self.members)
         ]
         weights |= {name: np.stack([member[name] for member in members]) for name in members[0]}
-        return Fit(weights | {"widening": _widening(weights, samples, samples.validation)})
+        return Fit(weights | {"widening": _widening(weights, samples)})
 
     def predict(self, weights: Weights, panel: Panel, design: Design, hours: Array) -> Prediction:
         quantiles = _quantiles(weights, panel, design, hours)
@@ -204,9 +206,10 @@ def _quantiles(weights: Weights, panel: Panel, design: Design, hours: Array) -> 
     return first[:, None] + unit[:, None] * corrections
 
 
-def _widening(weights: Weights, samples: Samples, unseen: Examples) -> Array:
+def _widening(weights: Weights, samples: Samples) -> Array:
     """By how much the interval must grow to cover its share of unseen hours (conformal)."""
+    unseen = samples.validation
     lower, median, upper = _quantiles(weights, samples.panel, samples.design, unseen.hours).T
     miss = unseen.observed[0, 0] - median
     room = np.where(miss > 0, upper - median, median - lower).clip(min=1e-6)
-    return np.quantile(abs(miss) / room, [1 - MISS]).clip(min=1)
+    return np.quantile(abs(miss) / room, [1 - MISS + DRIFT]).clip(min=1)

@@ -3,4 +3,4 @@
 virtual:
   kind: virtual
   members: 4
-  steps: 1000
+  steps: 1500
