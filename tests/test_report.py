@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from aq_flows.config import data_source, load_settings
 from aqlib import serial
 from aqlib.errors import InputError
 from aqlib.forecasting import export, forecast
+from aqlib.models.base import predict
 from aqlib.panel import Panel
 from aqlib.reading import read
 from aqlib.report import data_report, sweep_report, write_bulletin
@@ -213,7 +215,10 @@ def test_parts_are_saved_with_names_that_stay_text(sweep, tmp_path):
 
 
 @pytest.mark.slow
-def test_observed_weather_is_an_upper_bound_and_stays_out_of_the_answer(city, run_here):
+def test_observed_weather_is_an_upper_bound_and_stays_out_of_the_answer(
+    city, run_here, monkeypatch
+):
+    monkeypatch.setattr("aqlib.report.evidence.predict", calls := Mock(wraps=predict))
     panel = city.select(variables=["PM10", "temperature", "wind_speed"])
     page = sweep_report(
         run_here(panel, "study=forecast weather.observed=true networks.pooled.epochs=2")
@@ -222,6 +227,7 @@ def test_observed_weather_is_an_upper_bound_and_stays_out_of_the_answer(city, ru
     answer = table(page, "Recommended")
     assert "bound" not in answer.rows.to_csv() + answer.shown.to_csv() + findings(page)
     assert 0.5 < table(page, "90% intervals").rows["coverage"].item() <= 1
+    assert sum(call.args[0].pooled for call in calls.call_args_list) == 1  # not once a station
 
 
 @pytest.mark.slow

@@ -161,5 +161,6 @@ def forecast_series(hours: pd.DataFrame, limit: float | None = None) -> Figure:
 def _date_ticks(axes: Axes) -> None:
     locator = AutoDateLocator(minticks=2, maxticks=5, interval_multiples=False)
     formats = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S"]
-    axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, None, formats, show_offset=False))
+    zeros = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"]  # where a larger unit begins
+    labels = ConciseDateFormatter(locator, formats=formats, zero_formats=zeros, show_offset=False)
+    axes.xaxis.set(major_locator=locator, major_formatter=labels)

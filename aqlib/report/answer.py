@@ -178,15 +178,16 @@ def _headline_table(evidence: Evidence, table: pd.DataFrame) -> Table:
     shown = shown.reset_index()
     shown["model"] = [_model_name(evidence, *row) for row in models.index]
     shown["most often"] = [_most_often(evidence, *row) for row in models.index]
+    mixed = not models["recommended"].all()
     return Table(
         "Recommended models and their test scores",
         table,
-        f"Shaded rows are recommended. Skill is the share of the baseline's "
+        "Shaded rows are recommended. " * mixed + "Skill is the share of the baseline's "
         f"{evidence.score.upper()} that the model removes on the same rows, pooled over stations "
-        f"and leads. Its {INTERVAL}, in brackets, comes from resampling runs of test days, of "
-        f"which it needs {FEWEST_DAYS}.",
+        f"and leads. Its {INTERVAL}, in brackets, comes from resampling runs of test days, "
+        f"if there are at least {FEWEST_DAYS} days.",
         shown,
-        models["recommended"].tolist(),
+        models["recommended"].tolist() if mixed else (),
     )
 
 

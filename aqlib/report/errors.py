@@ -113,7 +113,7 @@ def _episodes(evidence: Evidence) -> Chart:
 
 
 def _daily_means(evidence: Evidence, fits: list[Fit]) -> pd.Series:
-    """By the fit's place and the day, on test days of which at least half was measured."""
+    """By the fit's place and the day, on test days with 18 hours measured."""
     means = {}
     for place, fit in enumerate(fits):
         hours = evidence.sweep.workspace.rows(evidence.cell(fit["key"]).rows)["test"]
@@ -121,7 +121,7 @@ def _daily_means(evidence: Evidence, fits: list[Fit]) -> pd.Series:
         measured = evidence.panel.series(fit["station"], fit["pollutant"])
         days = pd.Series(measured, evidence.panel.times).iloc[span].resample("D")
         issued = days.mean().index.isin(evidence.panel.times[hours].normalize())
-        means[place] = days.mean()[(days.count() >= 12) & issued]
+        means[place] = days.mean()[(days.count() >= 18) & issued]
     return pd.concat(means)
 
 

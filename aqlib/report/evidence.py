@@ -1,7 +1,7 @@
 """What a sweep's report rests on: its results, and its winners' predictions for the test rows."""
 
 from collections.abc import Iterator
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -71,8 +71,8 @@ class Evidence:
         self.chosen["model"] = self.chosen["model"].astype(models)
         self.winners = self.chosen.query("best and split == 'test'")
         self.pollutants = [name for name in POLLUTANTS if name in set(self.winners["pollutant"])]
-        # A pooled cell serves every target, so it stays in the cache while the others pass.
-        self._traces = lru_cache(len(models.categories) + 2)(self._predict)
+        self._pooled: dict[str, dict[tuple[str, str], Trace]] = {}
+        """Cells that serve several targets are predicted only once."""
 
     @cached_property
     def references(self) -> list[str]:
@@ -135,7 +135,10 @@ class Evidence:
         return Trial(self._stack(days), self._stack(pairs))
 
     def trace(self, fit: Fit) -> Trace:
-        return self._traces(fit["key"])[fit["station"], fit["pollutant"]]
+        traces = self._pooled.get(fit["key"]) or self._predict(fit["key"])
+        if len(traces) > 1:
+            self._pooled[fit["key"]] = traces
+        return traces[fit["station"], fit["pollutant"]]
 
     def series(self, fit: Fit) -> pd.DataFrame:
         """A fit's test rows by `valid_time`, each hour once.
