@@ -8,7 +8,7 @@ import torch
 
 from aqlib.cells import Cell
 from aqlib.design import Series
-from aqlib.engine import predict
+from aqlib.models.base import predict
 from aqlib.models.perceptron import Perceptron
 from aqlib.models.scaled import channel_counts
 from aqlib.panel import Panel

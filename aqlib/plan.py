@@ -16,7 +16,7 @@ from aqlib.models.kinds import AnyModel
 from aqlib.models.search import Search
 from aqlib.outlook import UPPER_BOUND, is_outlook, with_forecasts, with_observed
 from aqlib.panel import Panel
-from aqlib.rows import SPLITS, Cuts, Rows, split_at_random, split_in_time, usable_hours
+from aqlib.rows import SPLITS, Cuts, Rows, any_value, split_at_random, split_in_time, usable_hours
 from aqlib.schema import content_key
 from aqlib.settings import Settings
 from aqlib.variables import POLLUTANTS
@@ -87,7 +87,7 @@ class _Planner:
         self.single_leads: Sequence[int | None] = [int(lead) for lead in single] or [None]
         self.season = np.isin(panel.times.month, window.months or range(1, 13))
         pollution = panel.values[..., np.isin(panel.variables, POLLUTANTS)]
-        self.reported = ~np.isnan(pollution).all(axis=(1, 2))
+        self.reported = any_value(pollution.reshape(len(pollution), -1).T)
         self.filled: dict[str, Panel] = {}
 
     def cells_of(self, target: Series, fold: int) -> Iterator[Cell]:
@@ -194,7 +194,7 @@ class _Planner:
         """Over the network's record or, for an estimate, over the target's own campaign."""
         reported = self.reported
         if design.is_estimate:
-            reported = ~np.isnan(gather(self.panel, design.targets)).all(axis=0)
+            reported = any_value(gather(self.panel, design.targets))
         span = np.logical_or.accumulate(reported) & np.logical_or.accumulate(reported[::-1])[::-1]
         return self.settings.protocol.cuts(self.panel.times, span & self.season, fold)
 

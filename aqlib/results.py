@@ -37,7 +37,9 @@ def results(sweep: Sweep, *, best: bool = False) -> pd.DataFrame:
     facts = pd.DataFrame(cells, columns=["state", "epochs", "stop_reason", "seconds"])
     table = _with_axes(sweep.index.join(facts), pd.DataFrame(scores or {"key": []}), how="left")
     table = table.reindex(columns=list(dict.fromkeys([*COLUMNS, *table.columns])))
-    table = _ranked(table.astype(dict.fromkeys(SCORES, float) | dict.fromkeys(COUNTS, "Int64")), sweep)
+    table = _ranked(
+        table.astype(dict.fromkeys(SCORES, float) | dict.fromkeys(COUNTS, "Int64")), sweep
+    )
     if sweep.simulated:
         table["data"] = "simulated"
     if best:

@@ -74,7 +74,7 @@ class Protocol(Schema):
                 f"hours ({len(hours)}) for a training, a validation and a test period; "
                 "check design.months and the protocol's dates."
             )
-        return Cuts(*hours[[0, validation, test]].tolist(), int(hours[end - 1]) + 1)
+        return Cuts._make([*hours[[0, validation, test]].tolist(), int(hours[end - 1]) + 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ def usable_hours(
     keep = gaps_before[hours + 1] == gaps_before[hours + 1 - design.history]
     keep &= season[hours + max(design.leads)]
     targets = gather(panel, design.targets, measured_only=protocol.measured_only)
-    keep &= (~np.isnan(targets)).any(axis=0)[np.add.outer(design.leads, hours)].any(axis=0)
+    keep &= any_value(targets)[np.add.outer(design.leads, hours)].any(axis=0)
     if design.is_estimate:
         keep &= any_neighbour(panel, design)[hours]
     if protocol.daily:
@@ -123,7 +123,12 @@ def usable_hours(
 def any_neighbour(panel: Panel, design: Design) -> Array:
     """By hour, whether one of the design's pollutant inputs has a value."""
     neighbours = [series for series in design.inputs if series.variable in POLLUTANTS]
-    return (~np.isnan(gather(panel, neighbours))).any(axis=0)
+    return any_value(gather(panel, neighbours))
+
+
+def any_value(series: Array) -> Array:
+    """By hour, whether any of [series, hour] has a value."""
+    return np.logical_or.reduce(~np.isnan(series))
 
 
 def split_in_time(hours: Array, design: Design, cuts: Cuts) -> Rows:

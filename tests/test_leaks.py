@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from aqlib.engine import predict
+from aqlib.models.base import predict
 from aqlib.predictions import predictions
 from aqlib.results import results
 

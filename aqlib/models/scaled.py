@@ -37,9 +37,8 @@ def scaled(samples: Samples, scaling: Scaling, wind_as_vector: bool) -> Scaled:
     """Cached, so that all networks of a design share its spectra."""
     design, hours = samples.design, samples.train.hours
     inputs = _channels(samples.panel, design, wind_as_vector)
-    covered = np.zeros(inputs.shape[1])
-    covered[hours] = 1
-    covered = np.convolve(covered, np.ones(design.history))[design.history - 1 :] > 0
+    issued = np.bincount(hours, minlength=inputs.shape[1])
+    covered = np.convolve(issued, np.ones(design.history))[design.history - 1 :] > 0
     scalers = {
         "input_scaler": _scaler(inputs[:, covered], scaling),
         "target_scaler": _scaler(samples.train.observed.reshape(len(design.targets), -1), scaling),
