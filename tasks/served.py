@@ -10,7 +10,7 @@ from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel, PythonModelContext
 
 from aqlib.forecasting import Estimate, ExportedModel, Forecast, estimate, forecast
-from aqlib.reading import read
+from aqlib.reading import Source, read
 
 
 class Served(PythonModel):
@@ -27,7 +27,7 @@ class Served(PythonModel):
             panel, weather = read(path).panel, None
             if params.get("weather"):
                 (path := Path(folder, "weather.csv")).write_text(params["weather"], "utf-8")
-                weather = self.model.read_weather(path)
+                weather = self.model.read_weather(Source(path=[path]))
         answer: Estimate | Forecast = (
             estimate(self.model, panel)
             if self.model.is_estimate

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from forecasts import QUICK, swept, weather_runs
+from forecasts import QUICK, saved, swept, weather_runs
 
 from aq_flows.config import load_settings
+from aq_flows.issue import Request
 from aqlib.errors import InputError
 from aqlib.forecasting import export, forecast
 from aqlib.outlook import with_forecasts
@@ -87,6 +88,18 @@ def test_a_replay_takes_the_runs_that_the_sweep_took_and_no_later_one(city, swee
     assert not np.allclose(without.hours["mean"], scored["predicted"], rtol=1e-2)
     windless = forecast(model, city, at=at, weather=runs[runs["variable"] != "wind_speed"])
     assert "lacks wind_speed for 24" in windless.warnings[-1]
+
+
+def test_a_weather_file_has_settings_of_its_own(city, sweep, archive, tmp_path):
+    export(sweep).save(tmp_path / "model")
+    runs = pd.read_csv(archive)
+    runs.assign(wind_speed=3.6 * runs["wind_speed"]).to_csv(tmp_path / "kmh.csv", index=False)
+    latest = str(saved(city.hours(2500, 2701), tmp_path / "latest.csv"))
+    plain = Request.of(tmp_path / "model", [latest], archive, None).issue()
+    stated = [latest, "weather.units.wind_speed=km/h"]
+    converted = Request.of(tmp_path / "model", stated, tmp_path / "kmh.csv", None).issue()
+    pd.testing.assert_frame_equal(plain.hours, converted.hours, rtol=1e-4)
+    assert any("weather.units" in warning for warning in plain.warnings)
 
 
 def test_a_file_without_issue_times_serves_now_but_not_a_replay(city, sweep, archive):

@@ -112,9 +112,10 @@ class ExportedModel:
         """Read new files as the training files were read, unless `source` says otherwise."""
         return read_like(self.manifest.reading, source)
 
-    def read_weather(self, path: Path) -> pd.DataFrame:
-        """Read a weather forecast as the training archive was read."""
-        return read_forecasts(self.manifest.weather_reading, path=path)
+    def read_weather(self, source: Source) -> pd.DataFrame:
+        """Likewise, a weather forecast as the training archive was read."""
+        stated = source.model_dump(exclude_defaults=True)
+        return read_forecasts(self.manifest.weather_reading, **stated)
 
     def conform(self, panel: Panel) -> tuple[Panel, list[str]]:
         """The panel with the model's stations, variables and clock, and what that took."""
