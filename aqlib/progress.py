@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # these import torch
 
 # What a cell takes beside its fit and its weights: scores, tables, and rows in two databases.
 SECONDS_A_CELL = 0.08
-BYTES_A_CELL = 90_000
+BYTES_A_CELL = 120_000
 
 
 def footprints(cells: Sequence["Cell"], workspace: Workspace) -> dict[str, "Footprint"]:

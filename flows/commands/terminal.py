@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import pandas as pd
-from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
-from rich.table import Table
-from rich.text import Text
 
 from aqlib.progress import Progress
 from aqlib.summary import Summary, as_cell
@@ -21,13 +18,14 @@ LINE_EVERY = 30.0
 
 def show_table(table: pd.DataFrame, most: int, rest: str) -> None:
     """The first `most` rows, at their full width, and how to see the `rest`."""
-    shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, column in table.items():
-        number = pd.api.types.is_numeric_dtype(column)
-        shown.add_column(Text(name), justify="right" if number else "left")
-    for row in table.head(most).itertuples(index=False):
-        shown.add_row(*(Text(as_cell(value)) for value in row))
-    Console(width=1000).print(shown)
+    columns = []
+    for name, column in table.head(most).items():
+        texts = [name, *map(as_cell, column)]
+        align = str.rjust if pd.api.types.is_numeric_dtype(column) else str.ljust
+        width = max(map(len, texts))
+        columns.append([align(text, width) for text in texts])
+    for row in zip(*columns, strict=True):
+        print("  ".join(row).rstrip())
     if len(table) > most:
         print(f"... and {len(table) - most} more; {rest}.")
 
