@@ -18,6 +18,7 @@ __all__ = ["DEMO", "estimate_sweep", "rerun_sweep", "run_sweep"]
 DEMO = (
     "name=demo",
     "data=demo",
+    "data.simulated_days=730",  # so that the test period's season has been seen
     "grid.stations=[Sim-Centre]",
     "grid.pollutants=[PM2.5,O3]",
     "grid.scenarios=[S2,S8]",

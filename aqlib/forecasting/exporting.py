@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from aqlib.cells import Cell
 
 Winners = list[tuple["Cell", tuple[Series, ...]]]
-_PLACES = ("path", "url", "checksum", "simulated", "observed", "ignore", "stations")
+_PLACES = ("path", "url", "checksum", "simulated_days", "observed", "ignore", "stations")
 
 
 def export(sweep: Sweep, *, observed_weather: bool = False) -> ExportedModel:

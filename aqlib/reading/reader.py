@@ -25,10 +25,11 @@ UNNAMED = "station"
 def read(where: Where, **settings: Any) -> Reading:
     """Read a `Source`, or files, folders and zips with settings: `read("data", zone="UTC+1")`."""
     source = _source(where, settings)
-    if source.simulated and not source.path:
+    if source.simulated_days and not source.path:
         from aqlib.simulate import simulated_city  # brings in scipy
 
-        return Reading(simulated_city(), ("These data are simulated and describe no real place.",))
+        city = simulated_city(source.simulated_days)
+        return Reading(city, ("These data are simulated and describe no real place.",))
     gathered = gather(source)
     found, account = name_stations(in_own_units(gathered.series), source, UNNAMED), gathered.account
     times, hourly = to_hours(found, source, account)

@@ -153,8 +153,8 @@ class Source(Facts):
     url: str | None = None
     """A zip archive to download when there is no `path`."""
     checksum: str | None = None
-    simulated: bool = False
-    """Use the simulated city when there is no `path`."""
+    simulated_days: int = Field(0, ge=0, le=20_000)
+    """Simulate a city for this long when there is no `path`."""
     files: dict[str, Facts] = Field(default_factory=dict)
     ignore: Texts = ()
     layouts: Several[Path] = ()

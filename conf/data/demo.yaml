@@ -1,3 +1,3 @@
 # A seeded, simulated city. Its numbers describe no real place.
 path: null
-simulated: true
+simulated_days: 240
