@@ -92,6 +92,7 @@ def _add_file(file: File, layouts: dict[str, Layout], gathered: Gathered) -> Non
                 _add_table(table, vocabulary, context, gathered)
                 context.warn(layout.caveat, bool(layout.caveat))
                 context.warn(guess, bool(guess))
+                context.warn("Left out its last line, which stops short.", sheet.cut_short)
                 used = True
     if not used:
         raise UnusableError(f"{refusals[0][1] if refusals else 'It is empty.'} {guess}".strip())

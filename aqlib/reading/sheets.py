@@ -114,6 +114,8 @@ class Sheet:
     """Whether numbers were stored as numbers, so that a point can only be a decimal point."""
     zone: str | None = None
     encoding: str = "utf_8"
+    cut_short: bool = False
+    """Whether a last row was left out because the file ends in the middle of it."""
 
 
 def read_sheets(file: File, encoding: str | None) -> Iterator[Sheet]:
@@ -208,6 +210,14 @@ def _text(data: bytes, encoding: str | None) -> Sheet:
         lines = map(str.strip, lines) if separator == " " else lines
         return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
+    # A file that is still being written may end inside a number, and 251 must not become 2.
+    whole, _, rest = text.rpartition("\n")
+    above = whole[whole.rfind("\n") + 1 :]
+    full, last = (next(parse(part.splitlines()[-1:]), ()) for part in (above, rest))
+    cut_short = len(last) < len(full) and bool(re.search(r"\d", rest))
+    if cut_short:
+        text, first = whole, first[: whole.count("\n") + 1]
+
     reader = parse(first)
     top, ends = [], [0]
     for row in reader:
@@ -225,7 +235,7 @@ def _text(data: bytes, encoding: str | None) -> Sheet:
             raise InputError("Spaces separate its cells, and some rows lack one. Save it as CSV.")
         return _transposed(rows)
 
-    return Sheet("", top, body, encoding=decoded.encoding)
+    return Sheet("", top, body, encoding=decoded.encoding, cut_short=cut_short)
 
 
 def _separator(lines: list[str]) -> str:

@@ -297,3 +297,12 @@ def test_what_is_ambiguous_or_wrong_gets_one_line_with_the_cause(write, text, me
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(InputError, match=f"setting data.{next(iter(settings))}"):
         read("x.csv", **settings)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_that_ends_inside_a_number_loses_that_row(tmp_path, newline):
+    lines = ["time;PM10;NO2", f"{FIRST};12,5;3", f"{SECOND};1"]
+    (path := tmp_path / "upload.csv").write_text(newline.join(lines), newline="")
+    reading = read(path)
+    assert reading.panel.values.ravel().tolist() == [12.5, 3]
+    assert "stops short" in " ".join(reading.warnings)
