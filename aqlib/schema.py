@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import numpy.typing as npt
@@ -26,11 +27,20 @@ class Schema(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             fault = error.errors()[0]
-            key = ".".join(str(part) for part in (prefix, *fault["loc"]) if part != "")
+            key = ".".join(filter(None, (prefix, *_as_written(fault["loc"], values))))
             if fault["type"] == "extra_forbidden":
                 raise InputError(f"Unknown setting {key}.") from None
             reason = fault["msg"].removeprefix("Value error, ")
             raise InputError(f"Bad setting {key}: {reason}." if key else f"{reason}.") from None
+
+
+def _as_written(location: Sequence[str | int], values: Any) -> Iterator[str]:
+    """Pydantic puts the kind of a union's member among the keys, where no user wrote it."""
+    for part in location:
+        keyed = isinstance(values, dict)
+        if not (keyed and part not in values and part in values.values()):
+            yield str(part)
+            values = values.get(part) if keyed else None
 
 
 def content_key(*parts: object) -> str:

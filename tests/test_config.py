@@ -31,6 +31,7 @@ def test_the_default_name_tells_the_protocols_apart():
     ("override", "message"),
     [
         ("grid.statons=[Dongsi]", "Unknown setting grid.statons"),
+        ("networks.LM.hiden=[3]", "Unknown setting networks.LM.hiden"),
         ("wrkers=2", "Unknown setting wrkers"),
         ("training.epoch=5", "Unknown setting training.epoch"),
         ("training.epochs=abc", "training.epochs: Input should be a valid integer"),
