@@ -182,7 +182,9 @@ def test_the_bulletin_warns_where_an_exceedance_is_likely(sweep, city, tmp_path)
     assert html.texts["p"][1].startswith("Simulated") and html.texts["p"][2] == "<b>A note"
 
     write_bulletin(issued.hours, path, days=days.assign(probability=0.2))
-    assert Parsed(path).texts["strong"] == ["No limit is likely to be exceeded."]
+    assert Parsed(path).texts["strong"] == [
+        "No limit that could be judged is likely to be exceeded."
+    ]
 
 
 def test_a_report_never_replaces_a_file_of_another_kind(sweep, tmp_path):

@@ -61,6 +61,8 @@ def read_issued(path: Path) -> Issued:
     else:
         reading, limits = {}, pd.DataFrame()
         hours = pd.concat(map(_read, files), ignore_index=True)
+    if hours.empty:
+        raise InputError(f"There are no hourly forecasts in {path}.")
     again = hours.duplicated(NEEDED[:4])
     if again.any() and (differing := again & ~hours.duplicated()).any():
         issue = hours["issue_time"][differing].iloc[0]
@@ -100,6 +102,8 @@ def _read(path: Path) -> pd.DataFrame:
                 table = pd.DataFrame(json.loads(path.read_bytes()))
             case _:
                 table = pd.read_csv(path, converters={"station": _unguarded}, na_filter=False)
+        if "level" in table:  # what `--limits` wrote beside a forecast
+            return pd.DataFrame()
         if lacking := [name for name in NEEDED if name not in table]:
             raise ValueError(f"it has no column {lacking[0]}")
         for name in ("issue_time", "valid_time"):

@@ -25,6 +25,7 @@ from aqlib.outlook import is_outlook
 from aqlib.panel import Panel
 from aqlib.reading import Reading, Source, read, read_forecasts
 from aqlib.reading.source import zone_named
+from aqlib.reading.spelling import excerpt
 from aqlib.schema import Array, Schema, Weights
 from aqlib.standards import Standard
 from aqlib.variables import POLLUTANTS
@@ -124,10 +125,10 @@ class ExportedModel:
         if unknown := [name for name in panel.stations if name not in known]:
             if len(unknown) == len(panel.stations):
                 raise InputError(
-                    f"The model knows {_some(known)}, and the data has {_some(unknown)}; "
+                    f"The model knows {excerpt(known)}, and the data has {excerpt(unknown)}; "
                     "data.rename= gives a station another name."
                 )
-            warnings.append(f"Not in the model, and ignored: {_some(unknown)}.")
+            warnings.append(f"Not in the model, and ignored: {excerpt(unknown)}.")
         last = panel.times[-1:]
         if zone and last.tz is None:
             warnings.append(f"The times have no zone; taken as {zone}, as in training.")
@@ -199,7 +200,3 @@ def read_like(earlier: Source, source: Source) -> Reading:
     settings = ", ".join(f"{name}={value}" for name, value in carried.items())
     told = [f"Read as in training, with {settings}."] * bool(carried)
     return replace(reading, warnings=(*told, *reading.warnings))
-
-
-def _some(names: list[str] | tuple[str, ...]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from aqlib.forecasting.exported import ExportedModel
 from aqlib.outlook import STEP, is_outlook, with_forecasts
 from aqlib.panel import Panel
 from aqlib.probabilities import Periods
+from aqlib.reading.spelling import excerpt
 from aqlib.schema import Array
 from aqlib.standards import Averaging, Standard
 from aqlib.variables import POLLUTANTS, UNITS
@@ -64,8 +66,9 @@ def forecast(
     elif weather is not None:
         raise InputError("This model takes no weather forecast; train one with weather.path=.")
     last = np.array([len(panel.times) - 1])
-    hours, limits = tables(model, inputs, last, standard or model.manifest.standard)
-    return Forecast(hours, limits, tuple(warnings), panel)
+    standard = standard or model.manifest.standard
+    hours, limits = tables(model, inputs, last, standard)
+    return Forecast(hours, limits, (*_unjudged(hours, limits, standard), *warnings), panel)
 
 
 def tables(
@@ -191,6 +194,19 @@ def _outages(model: ExportedModel, panel: Panel) -> list[str]:
         + "; the forecast does without."
         for station, spells in down.items()
     ]
+
+
+def _unjudged(hours: pd.DataFrame, limits: pd.DataFrame, standard: Standard) -> list[str]:
+    """A station that is absent from the limits must not read as one that keeps them."""
+    judged = set(zip(limits["station"], limits["pollutant"], limits["period"], strict=True))
+    means = hours.groupby(["station", "pollutant"], sort=False)["mean"].mean()
+    above, below = dict[str, None](), dict[str, None]()
+    for ((station, pollutant), mean), limit in product(means.items(), standard.limits):
+        if limit.pollutant == pollutant and (station, pollutant, limit.period) not in judged:
+            (above if mean > limit.value else below)[f"{pollutant} at {station}"] = None
+    reason = "Too little of the day was measured or forecast to judge the limit for"
+    lines = [f"{reason} {excerpt(list(above))}, but the forecast hours lie above it."] * bool(above)
+    return lines + [f"{reason} {excerpt(list(below))}."] * bool(below)
 
 
 def _missing_outlook(model: ExportedModel, panel: Panel) -> list[str]:

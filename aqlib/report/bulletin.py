@@ -75,7 +75,7 @@ def _warnings(limits: pd.DataFrame) -> Iterator[Finding]:
     chance = limits["probability"].fillna((limits["value"] > limits["level"]).astype(float))
     likely = limits[chance >= LIKELY].sort_values("value", ascending=False)
     if likely.empty:
-        yield Finding("No limit is likely to be exceeded.")
+        yield Finding("No limit that could be judged is likely to be exceeded.")
     for pollutant in POLLUTANTS:
         own = likely[likely["pollutant"] == pollutant]
         for (level, name, period), rows in list(own.groupby(["level", "limit", "period"]))[-1:]:

@@ -32,7 +32,7 @@ def _show_limits(limits: pd.DataFrame, standard: Standard, issue: pd.Timestamp) 
     early = issue.date() < standard.valid_from
     title = standard.name + (f" (in force from {standard.valid_from})" if early else "")
     if limits.empty:
-        print(f"\nThe forecast does not cover a whole period of any limit of {title}.")
+        print(f"\nNo limit of {title} can be judged.")
         return
     likely = limits[~(limits["probability"] < WORTH_SHOWING)]
     likely = likely[likely["probability"].notna() | (likely["value"] > likely["level"])]
@@ -60,7 +60,7 @@ def show_verification(verified: Verification) -> None:
     show_table(verified.scores.filter([*TARGET, *errors]), 200, "--out writes them all")
     tables = {
         "Exceedances, from the last forecast before each period:": verified.exceedances,
-        "FAIRMODE's forecast indicator, which passes at 1 or below:": verified.fairmode,
+        "FAIRMODE's indicator, which passes at 1 or below; day 0 is tomorrow:": verified.fairmode,
     }
     for title, table in tables.items():
         if len(table):
