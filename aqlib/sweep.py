@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 from filelock import FileLock, Timeout
 
 from aqlib.errors import InputError
-from aqlib.files import replacing
+from aqlib.files import check_apart, replacing
 from aqlib.workspace import Workspace, write_json
 
 if TYPE_CHECKING:  # these import torch, which reading results does not need
@@ -67,8 +68,11 @@ class Sweep:
         folder = workspace.root / "sweeps" / name
         with replacing(folder / "cells.parquet") as draft:
             index.to_parquet(draft, index=False, compression="zstd")
+        settings = plan.settings.model_dump(mode="json")
+        for source in (settings["data"], settings["weather"]):
+            source["path"] = [str(Path(path).expanduser().absolute()) for path in source["path"]]
         manifest = {
-            "settings": plan.settings.model_dump(mode="json"),
+            "settings": settings,
             "identity": _identity(plan),
             "simulated": workspace.panel(plan.data).simulated,
         }
@@ -79,6 +83,11 @@ class Sweep:
     def index(self) -> pd.DataFrame:
         """A row per cell: its key, role, axes and the traits of its model."""
         return pd.read_parquet(self.folder / "cells.parquet").drop(columns="cell")
+
+    def check_output(self, path: Path) -> None:
+        """Refuse to write over the files that the sweep was trained on, or into their folder."""
+        for source in (self.settings["data"], self.settings["weather"]):
+            check_apart(path, map(Path, source["path"]))
 
     def cells(self, keys: Iterable[str] | None = None) -> list["Cell"]:
         """All cells, or those with the given keys, in the order in which they run."""

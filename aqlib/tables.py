@@ -16,6 +16,8 @@ def check_ending(path: Path) -> None:
     """Refuse an output name early, before the work that would fill it."""
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"Cannot write {path}: end the name in {', '.join(ENDINGS)}.")
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

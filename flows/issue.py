@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from aq_flows.config import compose_config, data_source, is_override
+from aqlib.files import check_apart
 from aqlib.forecasting import ExportedModel, Forecast, forecast
 from aqlib.reading import Source
 from aqlib.standards import Standard
@@ -14,6 +15,7 @@ from aqlib.standards import Standard
 
 @dataclass(frozen=True)
 class Request:
+    folder: Path
     model: ExportedModel
     source: Source
     weather: Source | None
@@ -30,11 +32,11 @@ class Request:
         stated = [text.replace("weather.", "data.", 1) for text in own]
         stated += [str(weather)] if weather else []
         source = data_source([text for text in data if text not in own])
-        return cls(model, source, data_source(stated) if stated else None, limits)
+        return cls(folder, model, source, data_source(stated) if stated else None, limits)
 
     def check_output(self, path: Path) -> None:
-        for source in filter(None, (self.source, self.weather)):
-            source.check_output(path)
+        weather = self.weather.path if self.weather else ()
+        check_apart(path, [self.folder, *self.source.path, *weather])
 
     def issue(self, at: str | None = None) -> Forecast:
         """Read the files as they are now, and forecast."""

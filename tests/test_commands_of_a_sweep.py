@@ -162,3 +162,15 @@ def test_progress_counts_baselines_apart(sweep):
     assert str(progress).endswith(" left")
     progress.advance(cells[-1], failed=False)
     assert progress.share == 1
+
+
+@pytest.mark.parametrize("command", ["results", "predictions"])
+def test_no_table_is_written_over_the_sweeps_data(
+    aq, run_here, city, tmp_path, monkeypatch, command
+):
+    monkeypatch.chdir(tmp_path)
+    (measurements := tmp_path / "own.csv").write_text("precious")
+    run_here(city, " ".join([*TINY, "data.path=own.csv"]))
+    monkeypatch.chdir(tmp_path.parent)
+    code, _, error = aq(command, "--out", measurements)
+    assert (code, "is input" in error, measurements.read_text()) == (2, True, "precious")

@@ -34,6 +34,7 @@ from aqlib.predictions import predictions
 from aqlib.probabilities import brier_scores
 from aqlib.reading import read
 from aqlib.results import results
+from aqlib.standards import Standard
 from aqlib.tables import write_table
 
 ISSUE = 2711  # 23:00 on a day of the test period
@@ -281,3 +282,20 @@ def test_the_schedule_issues_each_hour_once(gappy, folder, tmp_path):
         until(lambda: "Skipped" in states(), pause=2)
         assert states().count("Completed") == 1
     assert [path.name for path in archive.glob("*.parquet")] == ["20210423T2200Z.parquet"]
+
+
+def test_a_limit_that_an_outage_leaves_unjudged_is_the_first_warning(gappy, model):
+    morning = changed(gappy, np.s_[ISSUE - 23 : ISSUE - 15, 1], np.nan).hours(0, ISSUE - 13)
+    standard = Standard.checked(
+        {"name": "Low", "valid_from": "2020-01-01"}
+        | {"limits": [{"pollutant": "PM10", "period": "day", "value": 1}]}
+    )
+    issued = forecast(model, morning, standard=standard)
+    assert "Sim-North" not in set(issued.limits["station"])
+    assert "PM10 at Sim-North, but the forecast hours lie above it" in issued.warnings[0]
+
+
+def test_a_forecast_is_not_written_over_its_model(gappy, folder, tmp_path):
+    latest = saved(gappy.hours(-200), tmp_path / "latest.csv")
+    command = ["forecast", str(folder), str(latest), "--out", str(folder / "model.json")]
+    assert "is input" in str(CliRunner().invoke(app, command).exception)

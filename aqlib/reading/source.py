@@ -14,6 +14,7 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from aqlib.errors import InputError
+from aqlib.files import check_apart
 from aqlib.reading.spelling import key, tidy
 from aqlib.reading.units import FACTORS, GASES, unit_named
 from aqlib.schema import Schema
@@ -174,10 +175,7 @@ class Source(Facts):
         return Facts(**stated)
 
     def check_output(self, path: Path) -> None:
-        """Refuse to write over an input, or into its folder, where it would be read next time."""
-        for given in self.path:
-            if path.resolve().is_relative_to(given.expanduser().resolve()):
-                raise InputError(f"Cannot write {path}: {given} is input. Choose another place.")
+        check_apart(path, self.path)
 
     def known_layouts(self) -> dict[str, Layout]:
         """By name: the user's own first, then those in `$AQ_CONF/layout`, then the packaged."""

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from aqlib.errors import InputError
+from aqlib.files import check_apart
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -19,7 +22,7 @@ Data = Annotated[
     list[str],
     typer.Argument(
         metavar="PATH... [data.KEY=VALUE]...",
-        help="Measurements. What was stated about the training files holds for these too.",
+        help="Measurements. A model or an archive remembers how the training files were read.",
     ),
 ]
 Weather = Annotated[Path | None, typer.Option(help="A forecast of the coming hours' weather.")]
@@ -42,18 +45,18 @@ def export(
 ) -> None:
     """Write a sweep's validation-best fits as one self-contained model."""
     from aqlib import forecasting
-    from aqlib.reading import Source
     from aqlib.summary import counted
     from aqlib.sweep import Sweep
 
     sweep = Sweep(name)
-    Source.checked(sweep.settings["data"]).check_output(out)
+    sweep.check_output(out)
+    verb = "Replaced" if (out / "model.json").exists() else "Wrote"
     model = forecasting.export(sweep, observed_weather=observed_weather)
     model.save(out)
     _warn(model.manifest.caveats)
     fits, command = len(model.manifest.members), "estimate" if model.is_estimate else "forecast"
     print(
-        f"Wrote {out}: {counted(fits, 'fit')} for {len(model.targets)} series; see `aq {command}`."
+        f"{verb} {out}: {counted(fits, 'fit')} for {len(model.targets)} series; see `aq {command}`."
     )
     if register:
         from aq_tasks.registry import register_model
@@ -88,6 +91,8 @@ def forecast(
     _check(request.source, out, limits)
     for path in filter(None, (out, limits, report, archive)):
         request.check_output(path)
+    if out and limits and out.resolve() == limits.resolve():
+        raise InputError("--out and --limits are two tables; give each a file of its own.")
     issued = request.issue(at)
     show_forecast(issued, request.standard)
     _warn(issued.warnings)
@@ -115,6 +120,7 @@ def estimate(
     from aqlib import forecasting
 
     _check(source := data_source(arguments), out)
+    check_apart(out, [model])
     exported = forecasting.ExportedModel.load(model)
     reading = exported.read(source)
     estimated = forecasting.estimate(exported, reading.panel)

@@ -33,6 +33,8 @@ def report(
     from aqlib.sweep import Sweep
 
     sweep = Sweep(name)
+    for path in filter(None, (out, parts)):
+        sweep.check_output(path)
     check_ending(out := out or sweep.report)
     page = sweep_report(sweep)
     page.write(out)

@@ -54,6 +54,7 @@ def results(name: Name = None, best: Best = False, out: Annotated[Path | None, O
 
     table = results(sweep := Sweep(name), best=best)
     if out:
+        sweep.check_output(out)
         write_table(table, out)
         print(f"Wrote {len(table):,} rows to {out}.")
     else:
@@ -89,6 +90,7 @@ def predictions(
     check_ending(out)
     name, overrides = name_and_overrides(arguments)
     splits = SPLITS if split is Split.all else (split.value,)
-    table = predictions(sweep := Sweep(name), grid_of(overrides), splits=splits, best=best)
+    (sweep := Sweep(name)).check_output(out)
+    table = predictions(sweep, grid_of(overrides), splits=splits, best=best)
     write_table(table, out)
     print(f"Wrote {len(table):,} rows to {out}.", *caveats(sweep), sep="\n")
