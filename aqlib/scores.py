@@ -47,7 +47,7 @@ def error_scores(
     )
     reference = np.full_like(mse, np.nan)
     if persistence is not None:
-        stale = masked(persistence - observed)
+        stale = masked(persistence) - o
         reference = product(stale, stale)
     return {
         "n": n,

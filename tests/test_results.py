@@ -98,8 +98,8 @@ def test_unfinished_cells_are_rows_without_scores(city, run_here):
 
 
 def test_a_name_may_gain_cells_but_not_change_its_meaning(city, run_here):
-    first = run_here(city, SMALL)
-    assert len(run_here(city, SMALL.replace("[LM,SCG]", "[OSS]")).index) == len(first.index) + 2
+    first = len(run_here(city, SMALL).index)
+    assert len(run_here(city, SMALL.replace("[LM,SCG]", "[OSS]")).index) == first + 2
     with pytest.raises(InputError, match="different seed"):
         run_here(city, f"{SMALL} seed=1")
     with pytest.raises(InputError, match="different data"):
