@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from aqlib.errors import InputError
 from aqlib.files import replacing
@@ -32,12 +34,24 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
                     draft, orient="records", force_ascii=False, double_precision=15
                 )
             case _:
-                _inert_text(_iso_times(table)).to_csv(draft, index=False)
+                _write_csv(_inert_text(_iso_times(table)), draft)
 
 
 def as_text(cell: object) -> object:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
+
+
+def _write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Arrow is several times as fast as pandas, but quotes all text or none."""
+    texts = [
+        table.columns,
+        *(table[name].cat.categories for name in table.select_dtypes("category")),
+    ]
+    quoted = any(text.astype(str).str.contains('[",\r\n]').any() for text in texts)
+    style = "needed" if quoted else "none"
+    options = csv.WriteOptions(quoting_style=style, quoting_header=style)
+    csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), path, options)
 
 
 def _iso_times(table: pd.DataFrame) -> pd.DataFrame:
