@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from aqlib.panel import Panel
 from aqlib.schema import Array
@@ -32,10 +31,11 @@ def calendar_days(series: Array, panel: Panel) -> Array:
 
 def daily_value(days: Array, limit: Averaging) -> Array:
     """The statistic that a daily `limit` judges, from [..., 24]; NaN where capture is short."""
+    (mean,) = _running_means(days, 24, limit.capture)
     if limit.period == "day":
-        return _captured_mean(days, limit.capture)
-    highest = np.fmax.reduce(_captured_mean(sliding_window_view(days, 8, -1), limit.capture), -1)
-    return np.where(np.isnan(_captured_mean(days, limit.capture)), np.nan, highest)
+        return mean
+    highest = np.fmax.reduce(_running_means(days, 8, limit.capture))
+    return np.where(np.isnan(mean), np.nan, highest)
 
 
 def judged(values: Array, limit: Limit, panel: Panel, leads: Sequence[int], hours: Array) -> Array:
@@ -69,7 +69,11 @@ def rates(tp: int, fp: int, fn: int, tn: int) -> dict[str, float | None]:
     }
 
 
-def _captured_mean(values: Array, capture: float) -> Array:
-    count = (~np.isnan(values)).sum(axis=-1)
-    enough = count >= capture * values.shape[-1]
-    return np.nansum(values, axis=-1) / np.where(enough, count, np.nan)
+def _running_means(days: Array, length: int, capture: float) -> Array:
+    """[window, ...] from [..., 24], for the windows of `length` hours that lie inside a day."""
+    windows = np.tri(25 - length, 24, length - 1) - np.tri(25 - length, 24, -1)
+    present = ~np.isnan(days)
+    total, count = (
+        np.tensordot(windows, x, (1, -1)) for x in (np.where(present, days, 0), present)
+    )
+    return total / np.where(count >= capture * length, count, np.nan)

@@ -73,7 +73,7 @@ class Model(Schema):
 
     @abstractmethod
     def predict(self, weights: Weights, panel: Panel, design: Design, hours: Array) -> Prediction:
-        """Answer for each issue hour, however many inputs are missing."""
+        """Answer for each issue hour, however many inputs are missing, in arrays of its own."""
 
     def footprint(self, design: Design, rows: int) -> Footprint:
         return Footprint(1e-6 * rows, 0)
@@ -91,7 +91,7 @@ def predict(
     parts = model.predict(weights, design.visible(panel.hours(stop=end)), design, hours).arrays()
     if not all(np.isfinite(part).all() for part in parts.values()):
         raise FloatingPointError("the fit diverged: its predictions are not finite")
-    return Prediction(**{name: np.maximum(part, 0) for name, part in parts.items()})
+    return Prediction(**{name: np.maximum(part, 0, out=part) for name, part in parts.items()})
 
 
 def under(prefix: str, weights: Weights) -> Weights:
