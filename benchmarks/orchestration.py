@@ -8,13 +8,13 @@ and once in a plain loop. The difference in CPU time is the price of the two too
 
 import os
 import resource
-import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from pathlib import Path
+
+from harness import AQ, recorded
 
 STUDY = """# @package _global_
 defaults: [override /data: demo]
@@ -34,7 +34,6 @@ from aqlib.workspace import Workspace
 settings = load_settings(sys.argv[1:])
 run_here(settings, read(settings.data).panel, Workspace(create=True))
 """
-AQ = Path(sys.executable).with_name("aq")
 
 
 def cpu_seconds(command: list[str | Path], home: Path) -> float:
@@ -43,11 +42,6 @@ def cpu_seconds(command: list[str | Path], home: Path) -> float:
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     subprocess.run(command, env=env, check=True, stdout=subprocess.DEVNULL)
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
-def count(database: Path, query: str) -> int:
-    with closing(sqlite3.connect(database)) as db:
-        return db.execute(f"select count(*) from {query}").fetchone()[0]
 
 
 def main(cells: int) -> None:
@@ -62,12 +56,7 @@ def main(cells: int) -> None:
         print(f"aq sweep     {whole:6.1f} s of CPU, {time.monotonic() - began:.0f} s on the clock")
         print(f"plain loop   {plain:6.1f} s of CPU")
         print(f"difference   {1000 * (whole - plain) / cells:6.1f} ms a cell")
-        tasks = count(home / "prefect/prefect.db", "task_run where state_type = 'COMPLETED'")
-        runs = "runs where status = 'FINISHED' and lifecycle_stage = 'active' and name != 'summary'"
-        mirrored = count(home / "mlflow/mlflow.db", runs)
-        print(f"of {cells} cells, Prefect has {tasks} and MLflow {mirrored}")
-        for command in (["sweep", *overrides], ["status"], ["results"]):
-            print(f"then aq {command[0]:8} {cpu_seconds([AQ, *command], home):4.1f} s of CPU")
+        print(f"of {cells} cells, {recorded(home)}")
 
 
 if __name__ == "__main__":
