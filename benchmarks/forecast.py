@@ -9,12 +9,10 @@ Sweeps are looked up in $AQ_HOME; write WORKSPACE:NAME for one that lies elsewhe
 """
 
 import argparse
-import resource
-import subprocess
-import time
 
 import numpy as np
 import pandas as pd
+from harness import aq
 from threadpoolctl import threadpool_limits
 
 from aq_flows.config import load_settings
@@ -120,18 +118,8 @@ def paper(name: str, papers: str) -> pd.DataFrame:
     return over_stations(rows, ["network", "pollutant"])["rmse"].unstack()
 
 
-def speed(*arguments: str) -> pd.DataFrame:
-    def clocks():
-        return np.array(
-            [time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])]
-        )
-
-    runs = []
-    for _ in range(5):
-        before = clocks()
-        subprocess.run(["aq", "forecast", *arguments], check=True, capture_output=True)
-        runs.append(clocks() - before)
-    return pd.DataFrame(runs, columns=["wall seconds", "CPU seconds"]).agg(["min", "median"])
+def speed(*arguments: str) -> pd.Series:
+    return pd.Series([aq("forecast", *arguments) for _ in range(5)]).agg(["min", "median"])
 
 
 if __name__ == "__main__":

@@ -58,8 +58,8 @@ def scores(table: pd.DataFrame) -> pd.Series:
     )
 
 
-def paper(panel: Panel, narrowing: list[str]) -> pd.DataFrame:
-    sweep = run(panel, "study=athens", *narrowing)
+def paper(panel: Panel) -> pd.DataFrame:
+    sweep = run(panel, "study=athens")
     network, virtual = tested(sweep), tested(run(panel, "study=estimate"))
     print(network[["pollutant", "scenario", "network"]].drop_duplicates().to_string(index=False))
     keys = ["pollutant", "valid_time"]
@@ -132,14 +132,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--athens", nargs="+", default=[], help="overrides that narrow its search")
     options = parser.parse_args()
 
     panel = read(load_settings(["study=athens", f"data.path={options.folder}"]).data).panel
     for name in options.parts:
         print(f"\n{name}")
-        table = paper(panel, options.athens) if name == "paper" else parts[name](panel)
-        print(table.round(3).to_string(), flush=True)
+        print(parts[name](panel).round(3).to_string(), flush=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 The inputs are CSV files of simulated stations that nothing else uses. Each figure is the time on
 the clock and the peak memory of all processes involved. A command is a whole process. A Python call
 is timed after its imports, in a process of its own. A flow is launched through the deployments of
-an `aq ui` that is already running, and its memory includes the two servers.
+an `aq ui` that is already running, and its memory includes the two servers. All studies share one
+flow, so only the first goes through it.
 """
 
 import argparse
@@ -43,7 +44,8 @@ STUDIES = {
     "tricity": f"{ONE_TARGET} grid.leads=3",
     "athens": f"{ONE_TARGET} grid.scenarios=PM grid.networks=H8",
     "estimate": f"{ONE_TARGET} networks.virtual.members=1",
-    "forecast": "networks.pooled.members=1 networks.pooled.refit=false",
+    "forecast": "networks.pooled.members=1 networks.pooled.refit=false "
+    "~baselines.yesterday ~baselines.climatology",
 }
 
 
@@ -56,11 +58,10 @@ class Feature(NamedTuple):
 
 def training(study: str) -> Feature:
     overrides = [f"study={study}", "data=auto", f"data.path={DATA}", *STUDIES[study].split()]
-    deployment = "sweep/beijing" if study == "beijing" else f"study/{study}"
     return Feature(
         " ".join(["sweep", *overrides]),
         lambda: run_here(load_settings(overrides), read(DATA).panel, Workspace(create=True)),
-        (deployment, {"overrides": overrides[1:]}) if study in ("beijing", "forecast") else None,
+        ("sweep/beijing", {"overrides": overrides[1:]}) if study == "beijing" else None,
     )
 
 
@@ -101,7 +102,7 @@ FEATURES = {
     "Fill": Feature(f"fill {DATA} --out filled.parquet", fill),
     **{f"Study {study}": training(study) for study in STUDIES},
     "Rerun, with nothing to do": Feature(
-        "rerun forecast", flow=("rerun/rerun-failed", {"name": "forecast"})
+        "rerun beijing", flow=("rerun/rerun-failed", {"name": "beijing"})
     ),
     "Status": Feature("status forecast", lambda: Summary.of(Sweep("forecast")).lines()),
     "Results": Feature(
