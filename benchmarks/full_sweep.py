@@ -1,7 +1,7 @@
 """The whole Beijing grid: python benchmarks/full_sweep.py grid|workers FOLDER_OF_BEIJING
 
 `grid`: all 4320 cells through their deployment, into a new $AQ_HOME, and then the commands on them.
-`workers`: 160 of them with one worker and with two, in temporary workspaces.
+`workers`: 80 of them with one worker and with two, in temporary workspaces.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def grid(folder: str) -> None:
 
 def workers(folder: str) -> None:
     """The time from the first cell to the last leaves out the servers' start and the report."""
-    part, times = [f"data.path={folder}", "grid.stations=Tiantan", "grid.pollutants=[NO2,CO]"], {}
+    part, times = [f"data.path={folder}", "grid.stations=Tiantan", "grid.pollutants=NO2"], {}
     for count in (1, 2):
         with tempfile.TemporaryDirectory() as os.environ["AQ_HOME"]:
             whole = aq("sweep", *part, f"workers={count}")

@@ -33,8 +33,11 @@ def sweeps(study: str) -> list[str]:
         parts.append("grid.stations=Guanyuan grid.pollutants=PM2.5")
         return ["beijing", *(f"beijing protocol=paper {part}" for part in parts)]
     if study == "athens":
-        sizes = sorted({shape.split("-")[1] for shape in PUBLISHED[study][0]["topology"]})
-        return ["athens", f"athens protocol=paper grid.networks=[H{',H'.join(sizes)}]"]
+        return ["athens"] + [
+            f"athens protocol=paper grid.pollutants={row.pollutant} grid.scenarios={row.scenario} "
+            f"grid.networks=H{row.topology.split('-')[1]}"
+            for row in PUBLISHED[study][0].itertuples()
+        ]
     return [
         f"{place} data={place} protocol={protocol} name={place}-{protocol} grid.scenarios={inputs}"
         for place, inputs in (("tricity", "alone"), ("krakow", "weather"))
@@ -60,7 +63,6 @@ def beijing() -> Tables:
 
     best = results(Sweep("beijing"), best=True).query("split == 'test'")
     best = best.assign(network=best["network"].mask(best["best"], "best network"))
-    yield "Mean test RMSE over the stations", best.pivot_table("rmse", "network", "pollutant")
     errors = best.pivot_table("rmse", ["station", "pollutant"], "network")
     yield "Targets on which the best network wins", errors.gt(errors["best network"], axis=0).sum()
 
@@ -112,8 +114,6 @@ def athens() -> Tables:
     for name in ("athens-paper", "athens"):
         table = results(Sweep(name))
         fits = table.query("split == 'validation' and role == 'network'")
-        if name == "athens-paper":
-            fits = fits.merge(networks["topology"].reset_index())
         chosen = fits.sort_values(["rank", "mae"]).drop_duplicates(keys)["key"]
         tested = table.query("split == 'test'").set_index(keys)
         parts[name] = tested[tested["key"].isin(chosen)][scores]

@@ -39,6 +39,11 @@ def test_it_beats_persistence_and_its_interval_holds_nine_validation_hours_in_te
     assert table["coverage"].mean()["validation"].to_numpy() == pytest.approx(0.9, abs=0.005)
 
 
+def test_its_epochs_are_those_that_it_ran(sweep):
+    key = sweep.cells()[0].key
+    assert sweep.workspace.record(key)["epochs"] == len(sweep.workspace.table(key, "curves")) - 1
+
+
 def test_the_test_period_changes_no_weight_and_no_validation_score(city, sweep, tmp_path):
     cell = sweep.cells()[0]
     other = swept(changed(city, np.s_[cell.cuts.test :], 77.0), SETTINGS, tmp_path)

@@ -101,7 +101,8 @@ def _read(path: Path) -> pd.DataFrame:
             case ".json":
                 table = pd.DataFrame(json.loads(path.read_bytes()))
             case _:
-                table = pd.read_csv(path, converters={"station": _unguarded}, na_filter=False)
+                names = {"station": _unguarded}
+                table = pd.read_csv(path, converters=names, na_filter=False, low_memory=False)
         if "level" in table:  # what `--limits` wrote beside a forecast
             return pd.DataFrame()
         if lacking := [name for name in NEEDED if name not in table]:

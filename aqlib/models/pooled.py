@@ -33,7 +33,12 @@ class Pooled(Model):
     pooled: ClassVar[bool] = True
 
     def fit(self, samples: Samples, seed: int) -> Fit:
-        from aqlib.models.pooled_training import Draws, epochs, train_until_validation  # torch
+        from aqlib.models.pooled_training import (  # torch
+            Draws,
+            best_epoch,
+            epochs,
+            train_until_validation,
+        )
 
         panel, design, weights = samples.panel, samples.design, Weights()
         inputs = inputs_of(panel, design, weights, samples.train.hours)
@@ -41,7 +46,7 @@ class Pooled(Model):
         validation = replace(train, examples=samples.validation)
         check = [validation.case() for _ in range(48)]
         fits = [train_until_validation(self, train, check) for _ in range(self.members)]
-        typical = sorted(fits, key=lambda fit: fit.epochs or 0)[self.members // 2]
+        typical = sorted(fits, key=lambda fit: best_epoch(fit.curves))[self.members // 2]
         networks = [fit.weights for fit in fits]
 
         hours, observed = samples.validation
@@ -51,7 +56,7 @@ class Pooled(Model):
         if self.refit:
             parts = zip(samples.train, samples.validation, strict=True)
             both = replace(train, examples=Examples(*(np.concatenate(p, axis=-1) for p in parts)))
-            networks += [list(epochs(self, both, typical.epochs or 0))[-1] for _ in fits]
+            networks += [list(epochs(self, both, best_epoch(typical.curves)))[-1] for _ in fits]
         for name in networks[0]:
             weights[NETWORKS + name] = np.stack([network[name] for network in networks])
         return replace(typical, weights=weights)

@@ -70,12 +70,16 @@ def train_until_validation(rules: "Pooled", draws: Draws, validation: Sequence[C
     for epoch, weights in enumerate(epochs(rules, draws, rules.epochs)):
         curves["train_loss"].append(_mean_loss(weights, train))
         curves["validation_loss"].append(_mean_loss(weights, validation))
-        if (best_epoch := int(np.argmin(curves["validation_loss"]))) == epoch:
+        if (since := epoch - best_epoch(curves)) == 0:
             best = weights
-        elif epoch - best_epoch >= rules.patience:
+        elif since >= rules.patience:
             stop = Stop.VALIDATION
             break
-    return Fit(best, best_epoch, stop.value, curves)
+    return Fit(best, epoch, stop.value, curves)
+
+
+def best_epoch(curves: dict[str, list[float]]) -> int:
+    return int(np.argmin(curves["validation_loss"]))
 
 
 def epochs(rules: "Pooled", draws: Draws, count: int) -> Iterator[Weights]:

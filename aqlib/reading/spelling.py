@@ -28,5 +28,6 @@ def key(text: str) -> str:
 
 def excerpt(texts: Sequence[str], most: int = 6) -> str:
     """A list short enough for a one-line message."""
-    shown = ", ".join(printable(text)[:40] for text in texts[:most])
+    items = (printable(text)[:40] for text in texts[:most])
+    shown = ", ".join(f"'{item}'" if "," in item else item for item in items)
     return shown + (f" and {len(texts) - most} more" if len(texts) > most else "")

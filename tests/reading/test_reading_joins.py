@@ -154,3 +154,9 @@ def test_a_shuffled_wide_table_reads_back(tmp_path_factory, panel, marks, random
     back = read(path, units={"NO2": "ug/m3", "PM2.5": "ug/m3"}).panel
     assert (back.times == panel.times).all()
     np.testing.assert_array_equal(back.values, panel.values)
+
+
+def test_a_name_with_a_comma_is_one_name_in_a_message(write):
+    path = write("a.csv", 'time,station,PM10\n2024-01-01 00:00,"Mill, North",5')
+    with pytest.raises(InputError, match="no station Mill, only 'Mill, North'"):
+        read(path, stations="Mill")
