@@ -164,12 +164,12 @@ class ExportedModel:
                 whole[:, self.targets.index(target), leads] = [parts[name][own] for name in PARTS]
         return dict(zip(PARTS, whole, strict=True))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path | str) -> None:
         """The manifest goes last and holds the weights' checksum, so a mixed pair never loads."""
         weights = safetensors.numpy.save({k: v.copy("C") for k, v in self.weights.items()})
         manifest = {"format": FORMAT, "sha256": hashlib.sha256(weights).hexdigest()}
         manifest |= self.manifest.model_dump(mode="json")
-        with replacing(folder / MANIFEST) as last, replacing(folder / WEIGHTS) as first:
+        with replacing(Path(folder, MANIFEST)) as last, replacing(Path(folder, WEIGHTS)) as first:
             first.write_bytes(weights)
             last.write_text(json.dumps(manifest, ensure_ascii=False), encoding="utf-8")
 
