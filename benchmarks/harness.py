@@ -45,6 +45,7 @@ def ui() -> Iterator[Callable[[str, dict[str, object]], float]]:
             link = next(line for line in server.stdout if line.startswith("Prefect:")).split()[1]
             ThreadPoolExecutor(1).submit(server.stdout.read)  # a full pipe would halt it
             with httpx.Client(base_url=link.replace("/deployments", "/api"), timeout=60) as api:
+                api.event_hooks["response"].append(httpx.Response.raise_for_status)
                 yield lambda *run: seconds(lambda: launch(*run))
         finally:
             server.terminate()
